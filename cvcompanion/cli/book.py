@@ -1,0 +1,97 @@
+"""The commands that copy, build, open and export the book.
+
+Each imports the publishing code when it runs, because that needs the ``book`` extra.
+"""
+
+import argparse
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cvcompanion.errors import CvcompanionError
+
+if TYPE_CHECKING:
+    from cvcompanion.publishing.book import Book, Options
+
+
+def add_commands(commands: argparse._SubParsersAction) -> None:
+    new = commands.add_parser("new", help="copy the book's sources into a folder")
+    new.add_argument("folder", type=Path, metavar="DIR")
+    new.set_defaults(run=_new)
+
+    build = _add_book_command(commands, "build", "run the chapters and build the site", _build)
+    build.add_argument(
+        "--no-solutions", action="store_true", help="leave out the exercises' solutions"
+    )
+    build.add_argument(
+        "--only", nargs="+", metavar="CHAPTER", help="run these chapters, and build no site"
+    )
+
+
+def _add_book_command(
+    commands: argparse._SubParsersAction,
+    name: str,
+    summary: str,
+    run: Callable[[argparse.Namespace], None],
+) -> argparse.ArgumentParser:
+    parser = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+    parser.add_argument(
+        "folder", nargs="?", type=Path, default=Path(), metavar="DIR", help="default: this folder"
+    )
+    parser.add_argument(
+        "--profile", default="standard", help="simulation sizes: quick, standard (default) or paper"
+    )
+    parser.add_argument(
+        "--set",
+        nargs="+",
+        action="extend",
+        default=[],
+        type=_assignment,
+        metavar="NAME=VALUE",
+        help="change the story, or any chapter's parameter, for this run",
+    )
+    parser.set_defaults(run=run, no_solutions=False)
+    return parser
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"expected NAME=VALUE, such as seed=7; got {text!r}")
+    return name.strip(), value
+
+
+def _require_extra(extra: str, module: str) -> None:
+    if find_spec(module) is None:
+        raise CvcompanionError(
+            f"This command needs the {extra} extra: install the package as cvcompanion[{extra}]."
+        )
+
+
+def _book_and_options(arguments: argparse.Namespace) -> tuple["Book", "Options"]:
+    _require_extra("book", "jupyter_book")
+    from cvcompanion.publishing.book import Book, Options
+
+    options = Options(arguments.profile, dict(arguments.set), not arguments.no_solutions)
+    return Book(arguments.folder.resolve()), options
+
+
+def _new(arguments: argparse.Namespace) -> None:
+    _require_extra("book", "jupyter_book")
+    from cvcompanion.publishing.sources import copy_sources
+
+    copy_sources(arguments.folder)
+    print(f"Copied the book. Build it with: cvcompanion build {arguments.folder}")
+
+
+def _build(arguments: argparse.Namespace) -> None:
+    book, options = _book_and_options(arguments)
+    from cvcompanion.publishing.site import build_site, run_only
+
+    if arguments.only:
+        run_only(book, arguments.only, options)
+        print(f"The executed notebooks are in {book.executed}")
+    else:
+        build_site(book, options, book.html)
+        print(f"The book is at {book.html / 'index.html'}")

@@ -1,0 +1,76 @@
+"""Run one chapter through papermill, in this interpreter's environment."""
+
+import json
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+import papermill
+from jupyter_client.kernelspec import KernelSpec
+from jupyter_client.manager import AsyncKernelManager
+from nbclient.exceptions import DeadKernelError
+from nbformat import NotebookNode
+from papermill.parameterize import parameterize_notebook
+
+from cvcompanion.publishing.book import BuildError
+from cvcompanion.publishing.cells import code_cells, read_chapter
+
+
+class _ThisInterpreter(AsyncKernelManager):
+    """Ignores installed kernels, whose ``python3`` may belong to another environment."""
+
+    @property
+    def kernel_spec(self) -> KernelSpec:
+        launch = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        return KernelSpec(
+            argv=[*launch, "--log-level=ERROR"],
+            language="python",
+            env={"TQDM_DISABLE": "1", "MPLBACKEND": "module://matplotlib_inline.backend_inline"},
+        )
+
+
+def execute_chapter(source: Path, parameters: dict[str, Any]) -> NotebookNode:
+    """Run a percent-format chapter with the given parameters, and return it with its outputs.
+
+    A cell that raises, warns or writes to stderr is reported as a ``BuildError``.
+    """
+    return execute(with_parameters(source, parameters), source.name)
+
+
+def with_parameters(source: Path, parameters: dict[str, Any]) -> NotebookNode:
+    """Read a chapter and add papermill's cell of injected parameters."""
+    notebook = read_chapter(source)
+    if not parameters:
+        return notebook
+    notebook.metadata.papermill = {}
+    # Papermill would write a tuple as a string; JSON turns it into a list.
+    plain = json.loads(json.dumps(parameters, default=str))
+    return parameterize_notebook(notebook, plain, comment="This run's settings")
+
+
+def execute(notebook: NotebookNode, name: str) -> NotebookNode:
+    notebook.metadata.papermill = {"parameters": {}, "environment_variables": {}}
+    for cell in notebook.cells:
+        cell.metadata.setdefault("tags", [])
+    try:
+        executed = papermill.execute_notebook(
+            notebook, None, progress_bar=False, kernel_manager_class=_ThisInterpreter
+        )
+    except papermill.PapermillExecutionError as error:
+        traceback = without_colours("\n".join(error.traceback))
+        raise BuildError(f"{name} failed in code cell {error.exec_count}:\n{traceback}") from error
+    except DeadKernelError as error:
+        raise BuildError(f"{name} failed: its kernel died, perhaps out of memory.") from error
+    for cell in code_cells(executed):
+        warning = "".join(out.text for out in cell.outputs if out.get("name") == "stderr")
+        if warning:
+            raise BuildError(
+                f"{name} gave a warning in code cell {cell.execution_count}:\n"
+                f"{cell.source}\n\n{without_colours(warning)}"
+            )
+    return executed
+
+
+def without_colours(text: str) -> str:
+    return re.sub(r"\x1b\[[\d;]*m", "", text)

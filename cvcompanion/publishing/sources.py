@@ -1,0 +1,34 @@
+"""The book's sources as shipped, and a teacher's copy of them."""
+
+import shutil
+from pathlib import Path
+
+from cvcompanion.errors import InputError
+
+PACKAGE = Path(__file__).resolve().parents[1]
+SOURCE_PATTERNS = ("_config.yml", "_toc.yml", "LICENSE*", "notebooks/*.py", "book/**/*")
+
+
+def book_sources() -> Path:
+    """Return the folder that holds ``notebooks/``, ``book/``, ``_config.yml`` and ``_toc.yml``."""
+    packaged = PACKAGE / "_book"
+    return packaged if packaged.is_dir() else PACKAGE.parent
+
+
+def copy_sources(folder: Path) -> None:
+    """Copy the sources into ``folder``, or nothing at all if one of them is there already."""
+    origin = book_sources()
+    files = [
+        path.relative_to(origin)
+        for pattern in SOURCE_PATTERNS
+        for path in sorted(origin.glob(pattern))
+        if path.is_file()
+    ]
+    for file in files:
+        if (folder / file).exists():
+            raise InputError(
+                f"{folder / file} already exists, so nothing was copied. Choose another folder."
+            )
+    for file in files:
+        (folder / file).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(origin / file, folder / file)

@@ -1,0 +1,2 @@
+- {source: The digest, claim: Farms are many., findings: [many-farms]}
+- {source: The paper, claim: Sizes add up., findings: [sizes]}

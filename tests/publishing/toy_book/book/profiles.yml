@@ -1,0 +1,4 @@
+quick:
+  limit: {sizes: [1]}
+standard:
+paper:

@@ -1,0 +1,2 @@
+n_farms: 100
+seed: 1
