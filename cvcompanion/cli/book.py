@@ -28,6 +28,33 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
         "--only", nargs="+", metavar="CHAPTER", help="run these chapters, and build no site"
     )
 
+    lab = _add_book_command(commands, "lab", "open copies of the chapters in JupyterLab", _lab)
+    lab.add_argument("--no-open", action="store_true", help="write the copies, and stop")
+    lab.add_argument(
+        "--jupyter",
+        action="append",
+        default=[],
+        metavar="OPTION",
+        help="pass an option on, as in --jupyter=--no-browser",
+    )
+
+    export = _add_book_command(
+        commands, "export", "write notebooks for a class, slides, figures and a PDF", _export
+    )
+    export.add_argument("--out", type=Path, metavar="FOLDER", help="default: DIR/exports")
+    export.add_argument(
+        "--only", nargs="+", metavar="CHAPTER", help="export these chapters, and no PDF"
+    )
+    export.add_argument("--no-pdf", action="store_true", help="skip the PDF, which needs Chromium")
+    export.add_argument("--no-solutions", action="store_true", help="leave them out of the PDF")
+    variants = export.add_mutually_exclusive_group()
+    variants.add_argument(
+        "--variants", type=_natural, metavar="N", help="add N variants, each with its answer key"
+    )
+    variants.add_argument(
+        "--seeds", nargs="+", type=_natural, default=[], help="add a variant for each seed"
+    )
+
 
 def _add_book_command(
     commands: argparse._SubParsersAction,
@@ -35,7 +62,7 @@ def _add_book_command(
     summary: str,
     run: Callable[[argparse.Namespace], None],
 ) -> argparse.ArgumentParser:
-    parser = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+    parser = commands.add_parser(name, help=summary, description=summary)
     parser.add_argument(
         "folder", nargs="?", type=Path, default=Path(), metavar="DIR", help="default: this folder"
     )
@@ -60,6 +87,12 @@ def _assignment(text: str) -> tuple[str, str]:
     if not equals:
         raise argparse.ArgumentTypeError(f"expected NAME=VALUE, such as seed=7; got {text!r}")
     return name.strip(), value
+
+
+def _natural(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"expected a whole number, 0 or more; got {text!r}")
+    return int(text)
 
 
 def _require_extra(extra: str, module: str) -> None:
@@ -87,11 +120,39 @@ def _new(arguments: argparse.Namespace) -> None:
 
 def _build(arguments: argparse.Namespace) -> None:
     book, options = _book_and_options(arguments)
-    from cvcompanion.publishing.site import build_site, run_only
+    from cvcompanion.publishing.runs import run_chapters, save_executed
+    from cvcompanion.publishing.site import build_site
 
     if arguments.only:
-        run_only(book, arguments.only, options)
+        save_executed(book, run_chapters(book, book.chapters_named(arguments.only), options))
         print(f"The executed notebooks are in {book.executed}")
     else:
         build_site(book, options, book.html)
         print(f"The book is at {book.html / 'index.html'}")
+
+
+def _lab(arguments: argparse.Namespace) -> None:
+    book, options = _book_and_options(arguments)
+    from cvcompanion.publishing.lab import open_lab, write_working_copies
+
+    print(f"Your copies of the chapters are in {write_working_copies(book, options)}", flush=True)
+    if not arguments.no_open:
+        _require_extra("lab", "jupyterlab")
+        open_lab(book, arguments.jupyter)
+
+
+def _export(arguments: argparse.Namespace) -> None:
+    book, options = _book_and_options(arguments)
+    from cvcompanion.publishing.exports import export_chapters, export_pdf
+    from cvcompanion.publishing.variants import following_seeds
+
+    folder = arguments.out or book.folder / "exports"
+    sources = book.chapters_named(arguments.only) if arguments.only else book.chapters
+    seeds = arguments.seeds
+    if arguments.variants:
+        seeds = following_seeds(book, sources, options, arguments.variants)
+    export_chapters(book, sources, options, folder, seeds)
+    print(f"The notebooks, slides and figures are in {folder}", flush=True)
+    if not (arguments.only or arguments.no_pdf):
+        export_pdf(book, options, folder)
+        print(f"The PDF is at {folder / 'book.pdf'}")

@@ -38,26 +38,39 @@ def show(fig: Figure, name: str, alt: str, *, widget: str | None = None, data: A
     record = {
         "name": name,
         "alt": " ".join(alt.split()),
-        "title": " ".join(fig.get_suptitle().split()).replace(r"\$", "$"),
+        "title": " ".join(fig.get_suptitle().split()),
         "width": width,
         "height": height,
         "widget": widget,
         "data": json.dumps(data, allow_nan=False, separators=(",", ":"), default=_as_list),
     }
-    # A fixed salt and no date make the same figure give the same file.
-    with plt.rc_context({"svg.hashsalt": name}):
-        svg = _save(fig, format="svg", metadata={"Date": None})
-    png = _save(fig, format="png")
+    svg, png = _svg(fig), _save(fig, format="png")
+    record["untitled_svg"] = _untitled_svg(fig)
     plt.close(fig)
     display(
         {
-            "image/svg+xml": svg.decode("utf-8"),
+            "image/svg+xml": svg,
             "image/png": base64.b64encode(png).decode("ascii"),
             "text/plain": record["alt"],
         },
         metadata={RECORDS: {"figure": record}, "image/png": {"width": width, "alt": record["alt"]}},
         raw=True,
     )
+
+
+def _svg(fig: Figure, **options: Any) -> str:
+    # A fixed salt and no date make the same figure give the same file.
+    with plt.rc_context({"svg.hashsalt": "cvcompanion"}):
+        return _save(fig, format="svg", metadata={"Date": None}, **options).decode("utf-8")
+
+
+def _untitled_svg(fig: Figure) -> str:
+    """Draw the figure for a slide, whose heading already states the finding."""
+    titles = [text for text in fig.texts if text.get_text() == fig.get_suptitle()]
+    plt.setp(titles, visible=False)
+    svg = _svg(fig, bbox_inches="tight")
+    plt.setp(titles, visible=True)
+    return svg
 
 
 def _save(fig: Figure, **options: Any) -> bytes:

@@ -1,5 +1,7 @@
 """A book's folder: its pages in order, and its settings files."""
 
+import difflib
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +15,18 @@ from cvcompanion.errors import CvcompanionError, InputError
 
 class BuildError(CvcompanionError):
     """A chapter or the site failed to build."""
+
+
+def require_known(names: Iterable[str], known: Collection[str], kind: str) -> None:
+    for name in names:
+        if name not in known:
+            nearest = difflib.get_close_matches(str(name), known)
+            hint = (
+                f"Nearest: {', '.join(nearest)}"
+                if nearest
+                else f"Known: {', '.join(sorted(known))}"
+            )
+            raise InputError(f"Unknown {kind}: {name!r}. {hint}.")
 
 
 @dataclass(frozen=True)
@@ -66,6 +80,13 @@ class Book:
     @property
     def chapters(self) -> list[Path]:
         return [source for source in self.pages.values() if source.suffix == ".py"]
+
+    def chapters_named(self, names: list[str]) -> list[Path]:
+        """Find chapters by name or file name, whether or not ``_toc.yml`` lists them."""
+        sources = {path.stem: path for path in (self.folder / "notebooks").glob("*.py")}
+        stems = [Path(name).stem for name in names]
+        require_known(stems, sources, "chapter")
+        return [sources[stem] for stem in stems]
 
     def settings(self, name: str, shape: type) -> Any:
         """Read a YAML file that holds a ``dict`` or a ``list``; a missing one is empty."""

@@ -16,6 +16,8 @@ KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 def read_chapter(source: Path) -> NotebookNode:
     notebook = jupytext.reads(source.read_text(encoding="utf-8-sig"), fmt="py:percent")
     notebook.metadata = {"kernelspec": KERNEL}
+    for cell in notebook.cells:
+        cell.metadata.setdefault("tags", [])  # Papermill expects them.
     return notebook
 
 

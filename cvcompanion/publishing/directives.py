@@ -3,12 +3,11 @@
 import re
 
 from cvcompanion.errors import InputError
-from cvcompanion.publishing.book import Book, Options
+from cvcompanion.publishing.book import Book, Options, require_known
 from cvcompanion.publishing.build_record import build_record
 from cvcompanion.publishing.cells import outputs_with, record_of
 from cvcompanion.publishing.chapter_page import figure_block, published_cells
 from cvcompanion.publishing.claims import claims_list
-from cvcompanion.publishing.parameters import require_known
 from cvcompanion.publishing.runs import Run
 
 DIRECTIVE = re.compile(r"^```\{(claims|build-record|chapter-figure)\}([^`]*)```", re.MULTILINE)

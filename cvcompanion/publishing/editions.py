@@ -11,23 +11,26 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from cvcompanion.notebook.exercises import digest_of
 from cvcompanion.notebook.outputs import RECORDS
-from cvcompanion.publishing.book import Book
 from cvcompanion.publishing.cells import KERNEL, has_tag, markdown_outputs, records
 from cvcompanion.publishing.links import resolve_links
 from cvcompanion.publishing.runs import Run
 
 
-def handout(book: Book, run: Run, *, solutions: bool) -> str:
-    """Return the text of an ``.ipynb`` file that links only to the notebooks beside it."""
+def handouts(runs: list[Run]) -> dict[str, bytes]:
+    return {
+        f"{edition}/{run.name}.ipynb": handout(run, runs, solutions=edition == "instructor")
+        for edition in ("student", "instructor")
+        for run in runs
+    }
+
+
+def handout(run: Run, beside: list[Run], *, solutions: bool) -> bytes:
+    """Return an ``.ipynb`` file that links only to the notebooks beside it."""
     cells = run.notebook.cells if solutions else _with_blanks(run)
-    return notebook_text(cells, run.page, sibling_notebooks(book))
+    return notebook_file(cells, run.page, {other.page: f"{other.name}.ipynb" for other in beside})
 
 
-def sibling_notebooks(book: Book) -> dict[str, str]:
-    return {f"notebooks/{source.stem}": f"{source.stem}.ipynb" for source in book.chapters}
-
-
-def notebook_text(cells: list[NotebookNode], page: str, addresses: Mapping[str, str]) -> str:
+def notebook_file(cells: list[NotebookNode], page: str, addresses: Mapping[str, str]) -> bytes:
     """Write cells without the build's records, the same way every time."""
     cells = copy.deepcopy(cells)
     for position, cell in enumerate(cells):
@@ -44,7 +47,7 @@ def notebook_text(cells: list[NotebookNode], page: str, addresses: Mapping[str, 
             if "figure" in output.get("metadata", {}).pop(RECORDS, {}):
                 del output.data["image/svg+xml"]
     metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
-    return nbformat.writes(new_notebook(cells=cells, metadata=metadata)) + "\n"
+    return nbformat.writes(new_notebook(cells=cells, metadata=metadata)).encode() + b"\n"
 
 
 def _with_blanks(run: Run) -> list[NotebookNode]:

@@ -51,8 +51,6 @@ def with_parameters(source: Path, parameters: dict[str, Any]) -> NotebookNode:
 
 def execute(notebook: NotebookNode, name: str) -> NotebookNode:
     notebook.metadata.papermill = {"parameters": {}, "environment_variables": {}}
-    for cell in notebook.cells:
-        cell.metadata.setdefault("tags", [])
     try:
         executed = papermill.execute_notebook(
             notebook, None, progress_bar=False, kernel_manager_class=_ThisInterpreter

@@ -84,8 +84,8 @@ class _Build:
         for name, content in mathjax_files().items():
             yield f"_static/{name}", content
         for run in self.runs:
-            notebook = handout(self.book, run, solutions=self.options.solutions)
-            yield f"{run.page}.ipynb", notebook.encode()
+            notebook = handout(run, self.runs, solutions=self.options.solutions)
+            yield f"{run.page}.ipynb", notebook
             for output in outputs_with(published_cells(run, self.options), "figure"):
                 yield figure_path(run, output), output.data["image/svg+xml"].encode()
 

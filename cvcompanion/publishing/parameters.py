@@ -1,14 +1,12 @@
 """A chapter's parameters: its own literals, then the story, the profile and ``--set``."""
 
 import ast
-import difflib
 import math
-from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
 from cvcompanion.errors import InputError
-from cvcompanion.publishing.book import Book, Options
+from cvcompanion.publishing.book import Book, Options, require_known
 from cvcompanion.publishing.cells import code_cells, has_tag, read_chapter
 
 STORY_NAMES = ("n_farms", "noise_sd", "bank_limit", "seed")
@@ -53,18 +51,6 @@ def changed_parameters(
         }
         changed[source] = {name: value for name, value in values.items() if value != defaults[name]}
     return changed
-
-
-def require_known(names: Iterable[str], known: Collection[str], kind: str) -> None:
-    for name in names:
-        if name not in known:
-            nearest = difflib.get_close_matches(str(name), known)
-            hint = (
-                f"Nearest: {', '.join(nearest)}"
-                if nearest
-                else f"Known: {', '.join(sorted(known))}"
-            )
-            raise InputError(f"Unknown {kind}: {name!r}. {hint}.")
 
 
 def _profile(book: Book, profile: str, chapter: str) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Build the site, or run some chapters alone."""
+"""Build the site with Jupyter Book."""
 
 import shutil
 from dataclasses import asdict
@@ -7,15 +7,15 @@ from pathlib import Path
 from jupyter_book.sphinx import build_sphinx
 
 from cvcompanion.publishing.book import Book, BuildError, Options
-from cvcompanion.publishing.parameters import changed_parameters, require_known
-from cvcompanion.publishing.runs import Run, run_chapters, save_executed
+from cvcompanion.publishing.parameters import changed_parameters
+from cvcompanion.publishing.runs import run_chapters
 
 
-def build_site(book: Book, options: Options, html: Path) -> list[Run]:
+def build_site(book: Book, options: Options, html: Path) -> None:
     """Run the chapters and write the site into ``html``, which a failure leaves empty."""
     changed_parameters(book, book.chapters, options)  # A mistyped option keeps the last site.
     shutil.rmtree(html, ignore_errors=True)
-    runs = run_chapters(book, book.chapters, options)
+    run_chapters(book, book.chapters, options)  # Here a failure is reported once, and plainly.
     failure = build_sphinx(
         book.folder,
         html,
@@ -33,12 +33,3 @@ def build_site(book: Book, options: Options, html: Path) -> list[Run]:
         raise failure
     if failure:
         raise BuildError("The site was not built; the cause is above.")
-    return runs
-
-
-def run_only(book: Book, names: list[str], options: Options) -> None:
-    """Run chapters by name, whether or not ``_toc.yml`` lists them."""
-    sources = {path.stem: path for path in (book.folder / "notebooks").glob("*.py")}
-    chosen = [Path(name).stem for name in names]
-    require_known(chosen, sources, "chapter")
-    save_executed(book, run_chapters(book, [sources[name] for name in chosen], options))
