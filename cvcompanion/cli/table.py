@@ -1,0 +1,69 @@
+"""``cvcompanion assess``: an interval for a model's error on a table."""
+
+import argparse
+import io
+import sys
+from pathlib import Path
+
+from cvcompanion.cli.book import _require_extra
+
+
+def add_commands(commands: argparse._SubParsersAction) -> None:
+    """Add the ``assess`` command."""
+    summary = "put an interval on a model's error, from a table"
+    # Options that are not given stay out of the namespace, so assess_table holds the defaults.
+    parser = commands.add_parser(
+        "assess", help=summary, description=summary, argument_default=argparse.SUPPRESS
+    )
+    parser.set_defaults(run=_assess)
+    columns = {"nargs": "+", "action": "extend", "metavar": "COLUMN"}
+
+    add = parser.add_argument
+    add("file", type=Path, metavar="FILE", help="a CSV, TSV, Excel or Parquet file")
+    add("--target", required=True, metavar="COLUMN", help="the column to predict")
+    add("--model", help="linear (the default), forest, boosting, baseline, or module:object")
+    add(
+        "--loss",
+        help="for numbers: rmse (the default), squared_error, absolute_error; "
+        "for classes: zero_one (the default), log_loss, brier, roc_auc",
+    )
+    add("--level", type=float, help="the confidence level (default: 0.95)")
+    add("--limit", type=float, help="answer yes or no: is the error shown to be within this?")
+    add("--groups", metavar="COLUMN", help="keep rows that share this value in the same split")
+    add("--time", metavar="COLUMN", help="train on earlier rows and test on later ones")
+    add("--drop", **columns, help="do not predict from these columns")
+    add("--keep", **columns, help="use these even if they look like identifiers or leaks")
+    add("--seed", type=int, help="the seed for the splits and the model (default: 0)")
+
+    add = parser.add_argument_group("reading the file").add_argument
+    add("--categories", **columns, help="read these as categories, even if they hold numbers")
+    add("--sheet", help="the sheet of a workbook")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
+    add("--dates", choices=["day-first", "month-first"], help="how to read 01/02/2024")
+
+    add = parser.add_argument_group("output").add_argument
+    add("--json", action="store_true", help="print JSON instead of sentences")
+    add("--report", type=Path, metavar="OUT.html", help="also write a self-contained web page")
+
+
+def _assess(arguments: argparse.Namespace) -> None:
+    from cvcompanion.tables import assess_table
+
+    options = dict(vars(arguments))
+    del options["run"]
+    path, as_json = options.pop("file"), options.pop("json", False)
+    report = options.pop("report", None)
+    if report:
+        _require_extra("book", "jupyter_book")
+        from cvcompanion.publishing.report import check_report, write_report
+
+        check_report(report)  # before the fits, which may take minutes
+
+    assessment = assess_table(path, **options)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every console can show every name
+    print(assessment.to_json() if as_json else assessment, flush=True)
+    if report:
+        options["seed"] = assessment.seed  # the chapter has a default of its own
+        write_report(report, path, **options)
+        print(f"Wrote {report}", file=sys.stderr)

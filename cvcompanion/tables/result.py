@@ -1,0 +1,105 @@
+"""What was found about a table and what was done to it, as text, HTML and JSON."""
+
+import dataclasses
+import html
+import json
+import math
+from dataclasses import dataclass
+
+from cvcompanion.result import Interval
+from cvcompanion.tables.names import listing
+
+
+@dataclass(frozen=True)
+class TableAssessment:
+    """An `Interval`, with an account of the rows, columns and model behind it."""
+
+    interval: Interval
+    target_column: str
+    classes: tuple[str, ...]
+    model: str
+    model_description: str
+    rows_read: int
+    rows_used: int
+    rows_left_out: dict[str, int]
+    columns_used: dict[str, str]
+    columns_left_out: dict[str, str]
+    groups: str | None
+    time: str | None
+    seed: int
+    limit: float | None
+    table_notes: tuple[str, ...]
+
+    @property
+    def task(self) -> str:
+        """Either "classification" or "regression"."""
+        return "classification" if self.classes else "regression"
+
+    @property
+    def within_limit(self) -> bool | None:
+        """Whether the one-sided bound meets the limit, if there is a limit."""
+        if self.limit is None:
+            return None
+        if self.interval.alternative == "greater":
+            return bool(self.interval.low >= self.limit)
+        return bool(self.interval.high <= self.limit)
+
+    def verdict(self) -> str:
+        """The yes or no that a limit asks for, with the bound that decides it."""
+        if self.limit is None:
+            return ""
+        interval = self.interval
+        side, bound, meets, misses = (
+            ("lower", interval.low, "at least", "below")
+            if interval.alternative == "greater"
+            else ("upper", interval.high, "at most", "above")
+        )
+        subject = f"the one-sided {interval.confidence_level * 100:g}% {side} bound, {bound:,.7g},"
+        limit = f"the limit of {self.limit:,.12g}"
+        if self.within_limit:
+            return f"Yes: {subject} is {meets} {limit}."
+        return f"No: {subject} is {misses} {limit}, so the model is not shown to be within it."
+
+    def account(self) -> list[tuple[str, str]]:
+        """What was done, as (heading, text) pairs."""
+        task = f"{self.task} of {self.target_column!r}"
+        rows = [f"{self.rows_used:,} used of {self.rows_read:,}"]
+        rows += [f"{n:,} left out with no {name!r}" for name, n in self.rows_left_out.items()]
+        splits = [f"each {self.groups!r} kept together"] if self.groups else []
+        splits += [f"trained on earlier {self.time!r}, tested on later"] if self.time else []
+        lines = [
+            ("Rows", "; ".join(rows)),
+            ("Task", f"{task} into {listing(self.classes)}" if self.classes else task),
+            ("Model", f"{self.model} ({self.model_description})"),
+            ("Splits", f"{', '.join(splits) or 'rows at random'}; seed {self.seed}"),
+        ]
+        for kind in ("numbers", "dates", "categories"):
+            if names := [name for name, its_kind in self.columns_used.items() if its_kind == kind]:
+                lines.append((kind.capitalize(), listing(names, most=20)))
+        lines += [("Left out", f"{name!r} {why}") for name, why in self.columns_left_out.items()]
+        return lines + [("Note", note) for note in self.table_notes]
+
+    def to_json(self) -> str:
+        """The interval's fields and the rest side by side; an unbounded end is null."""
+        fields = dataclasses.asdict(self)
+        fields = fields.pop("interval") | fields
+        fields |= {"task": self.task, "within_limit": self.within_limit}
+        for key, value in fields.items():
+            if isinstance(value, float) and not math.isfinite(value):
+                fields[key] = None
+        return json.dumps(fields, indent=2, allow_nan=False)
+
+    def _answer(self) -> list[str]:
+        return [line for line in [*str(self.interval).splitlines(), self.verdict()] if line]
+
+    def __str__(self) -> str:
+        account = [f"{heading + ':':<12}{text}" for heading, text in self.account()]
+        return "\n".join([*self._answer(), "", *account])
+
+    def _repr_html_(self) -> str:
+        answer = "".join(f"<p>{html.escape(line)}</p>" for line in self._answer())
+        account = "".join(
+            f"<dt>{heading}</dt><dd>{html.escape(text)}</dd>" for heading, text in self.account()
+        )
+        # These classes stop MathJax from reading a column called "$a$" as a formula.
+        return f'<div class="tex2jax_ignore mathjax_ignore">{answer}<dl>{account}</dl></div>'

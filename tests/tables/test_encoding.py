@@ -1,0 +1,34 @@
+import numpy as np
+from sklearn.compose import make_column_transformer
+from sklearn.impute import MissingIndicator, SimpleImputer
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+from cvcompanion.tables.encoding import Encoder, as_array
+from cvcompanion.tables.models import named_model
+
+
+def test_default_model_predicts_as_the_scikit_learn_pipeline_does(sales):
+    y, frame = sales.price, sales[["acres", "slope", "region"]].astype({"region": object})
+    frame.loc[[3, 7, 35], "acres"] = np.nan
+    frame.loc[36, "region"] = "Unseen"
+    columns = make_column_transformer(
+        (make_pipeline(StandardScaler(), SimpleImputer()), ["acres", "slope"]),
+        (MissingIndicator(), ["acres", "slope"]),
+        (OneHotEncoder(handle_unknown="ignore"), ["region"]),
+    )
+    expected = make_pipeline(columns, Ridge()).fit(frame[:30], y[:30]).predict(frame[30:])
+    X = as_array(frame)
+    model = named_model("linear", False, np.array([False, False, True]), 0)
+    np.testing.assert_allclose(model.fit(X[:30], y[:30]).predict(X[30:]), expected)
+
+
+def test_many_categories_give_few_columns():
+    codes = np.arange(10_000.0)[:, None] % 3_000
+    assert Encoder(np.array([True])).fit_transform(codes).shape == (10_000, 50)
+
+
+def test_a_column_that_is_constant_or_empty_in_training_is_ignored():
+    encoder = Encoder(np.array([False, False])).fit(np.array([[0.1, np.nan]] * 7))
+    np.testing.assert_array_equal(encoder.transform(np.array([[5.0, 5.0]])), [[0, 0, 0]])

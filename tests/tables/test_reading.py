@@ -1,0 +1,163 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from cvcompanion.errors import InputError
+from cvcompanion.tables import reading
+from cvcompanion.tables.columns import type_columns
+
+
+def read(path, *, categories=(), decimal=None, dates=None, sheet=None):
+    table = reading.read_table(path, "price", sheet)
+    frame, notes = type_columns(table, categories=categories, decimal=decimal, dates=dates)
+    return frame.reset_index(drop=True), [*table.notes, *notes.values()]
+
+
+def assert_same(frame, expected):
+    assert frame.to_dict("list") == expected.to_dict("list")
+
+
+@pytest.fixture
+def read_cells(tmp_path):
+    def run(cells, delimiter=",", **options):
+        path = tmp_path / "column.csv"
+        frame = pd.DataFrame({"x": cells, "price": range(len(cells))})
+        frame.to_csv(path, sep=delimiter, index=False)
+        return read(path, **options)[0].x
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"sep": ";", "decimal": ","},
+        {"sep": "\t", "encoding": "utf-16"},
+        {"encoding": "utf-8-sig", "lineterminator": "\r\n"},
+        {"decimal": ","},
+        {"quoting": 1},
+        {"date_format": "%d/%m/%Y"},
+        {"date_format": "%m/%d/%y"},
+        {"date_format": "%d.%m.%Y"},
+        {"date_format": "%d-%b-%y"},
+        {"date_format": "%B %d, %Y"},
+        {"date_format": "%Y-%m-%dT02:00:00+02:00"},
+    ],
+    ids=str,
+)
+def test_ways_of_saving_text_give_the_same_table(sales, tmp_path, options):
+    sales.to_csv(tmp_path / "sales.csv", index=False, **options)
+    assert_same(read(tmp_path / "sales.csv")[0], sales)
+
+
+def test_titles_blank_rows_and_totals_are_not_data(sales, sales_file):
+    header, *rows = sales_file.read_text().splitlines()
+    lines = [
+        "Farm sales",
+        "Exported,2024",
+        "",
+        header,
+        *rows[:5],
+        ",,,,",
+        *rows[5:],
+        "Total,,1,2,3",
+    ]
+    sales_file.write_text("\n".join(lines))
+    frame, notes = read(sales_file)
+    assert_same(frame, sales)
+    assert notes == [
+        "Took row 4 for the header, and skipped 2 rows above.",
+        "Skipped row 46, which sums up the others.",
+    ]
+
+
+def test_workbook_is_read_from_the_sheet_with_the_target(sales, tmp_path):
+    path = tmp_path / "sales.XLSX"
+    with pd.ExcelWriter(path, engine="openpyxl") as writer:
+        pd.DataFrame({"a": range(99), "b": 1}).to_excel(writer, sheet_name="Other", index=False)
+        sales.to_excel(writer, sheet_name="Sales", index=False, startrow=2, startcol=1)
+    frame, notes = read(path)
+    assert_same(frame, sales)
+    assert "Read sheet 'Sales'" in notes[0]
+    assert list(read(path, sheet="Other")[0]) == ["a", "b"]
+
+
+def test_parquet_keeps_its_types_and_named_index(sales, tmp_path):
+    sales["zone"] = pd.Categorical(["1", "2"] * 20)
+    sales.astype({"price": "Int64"}).set_index("sold").to_parquet(tmp_path / "sales.parquet")
+    assert_same(read(tmp_path / "sales.parquet")[0], sales.assign(zone=["1", "2"] * 20))
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["1,234.5", "2,000", "1e3"], [1234.5, 2000, 1000]),
+        (["1.234,5", "2.000", "3"], [1234.5, 2000, 3]),
+        (["1\N{NO-BREAK SPACE}234", "1'000", "12,34,567"], [1234, 1000, 1234567]),
+        (["$40", "($12.50)", "-$3"], [40, -12.5, -3]),
+        (["\N{MINUS SIGN}2", "3-", "+.5"], [-2, -3, 0.5]),
+        (["7 kg", "8kg", "9"], [7, 8, 9]),
+        (["1", "NA", "-", "#DIV/0!", ""], [1, np.nan, np.nan, np.nan, np.nan]),
+    ],
+)
+def test_spellings_of_numbers(read_cells, cells, expected):
+    np.testing.assert_array_equal(read_cells(cells), expected)
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (["1", "2", "ask"], "holds numbers, but row 4 has 'ask'"),
+        (["1", "2", "12k"], "row 4 has '12k'"),
+        (["1 kg", "2 kg", "3 lb"], "row 4 has '3 lb'"),
+        (["1", "inf", "3"], "infinite in row 3"),
+        (["2024-01-05", "2024-01-06", "soon"], "holds dates, but row 4"),
+        (["13/01/2024", "14/01/2024", "01/15/2024"], "holds dates, but row 4"),
+        (["01/02/2024", "03/04/2024"], "--dates"),
+    ],
+)
+def test_doubtful_cells_are_refused(read_cells, cells, message):
+    with pytest.raises(InputError, match=message):
+        read_cells(cells)
+
+
+def test_options_settle_what_is_ambiguous(read_cells):
+    with pytest.raises(InputError, match="--decimal"):
+        read_cells(["1.234", "5.678"], ";")
+    assert read_cells(["1.234", "5.678"], ";", decimal=",")[0] == 1234
+    assert read_cells(["01/02/2024", "03/04/2024"], dates="day-first")[0].month == 2
+    assert read_cells(["01/02/2024", "03/04/2024"], dates="month-first")[0].month == 1
+    assert list(read_cells(["1", "2", "3+"], categories=["x"])) == ["1", "2", "3+"]
+
+
+def test_categories_are_merged_by_spelling_and_none_is_one(read_cells):
+    assert list(read_cells(["Yes", "yes ", "Yes", "None"])) == ["Yes", "Yes", "Yes", "None"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", b"", "is empty"),
+        ("a.csv", b"\n \n", "is empty"),
+        ("a.csv", b"x,price\n", "no rows"),
+        ("a.csv", b"price\n1\n2\n", "one column"),
+        ("a.csv", b"x,x,price\n1,2,3\n", "2 columns are called 'x'"),
+        ("a.csv", b"x,y,price\n1,2,3\n4,5,6\n7,8\n", "row 4 has 2 cells"),
+        ("a.csv", b"x,y,price\n1,2,3\n4,5,6\n7,8,9,10\n", "row 4 has 4 cells"),
+        ("a.csv", b'x,price\n1,2\n"3,4\n5,6\n', "row 3 cannot be read"),
+        ("a.csv", b"x,price\n1,2\n3\0,4\n", "not text"),
+        ("a.xlsx", b"x,price\n1,2\n", "not a readable .xlsx"),
+        ("a.parquet", b"x,price\n1,2\n", "not a readable .parquet"),
+    ],
+)
+def test_broken_files_are_refused(tmp_path, name, content, message):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        read(tmp_path / name)
+
+
+def test_a_file_past_the_limit_is_refused(sales_file, monkeypatch):
+    monkeypatch.setattr(reading, "MAX_MEGABYTES", 0.001)
+    with pytest.raises(InputError, match="over the limit"):
+        read(sales_file)
