@@ -9,6 +9,9 @@ execute:
 parse:
   myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath]
 
+html:
+  favicon: book/_static/favicon.svg
+
 latex:
   use_jupyterbook_latex: false
 
@@ -23,6 +26,8 @@ sphinx:
     myst_heading_anchors: 3
     # The sources hold the solutions; each chapter links to its own notebook instead.
     html_copy_source: false
+    html_context:
+      default_mode: auto
     html_show_copyright: false
     html_use_index: false
     html_domain_indices: false

@@ -5,6 +5,7 @@ import pytest
 
 from cvcompanion.cli import main
 from cvcompanion.publishing import book_sources
+from tests.site.conftest import browser, page  # noqa: F401
 
 
 def copy_toy_book(folder):
@@ -27,3 +28,10 @@ def built_toy(tmp_path_factory):
 @pytest.fixture
 def toy(built_toy, tmp_path):
     return shutil.copytree(built_toy, tmp_path / "my coursé")
+
+
+@pytest.fixture(scope="session")
+def exports(built_toy, tmp_path_factory):
+    book = shutil.copytree(built_toy, tmp_path_factory.mktemp("exported") / "book")
+    assert main(["export", str(book), "--variants", "1", "--no-pdf"]) == 0
+    return book / "exports"

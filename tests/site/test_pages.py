@@ -1,0 +1,60 @@
+import gzip
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+
+from cvcompanion.publishing import book_sources
+from cvcompanion.publishing.book import Book
+from cvcompanion.publishing.links import linked_pages
+
+PAGES = Book(book_sources()).pages
+PHONE = {"width": 390, "height": 844}
+DESKTOP = {"width": 1280, "height": 900}
+
+pytestmark = pytest.mark.parametrize("name", PAGES)
+
+
+def open_unfolded(page, address):
+    page.goto(address)
+    page.evaluate(
+        "window.MathJax?.startup?.promise.then(() => document.fonts.ready).then(() => {})"
+    )
+    page.evaluate("document.querySelectorAll('article details').forEach(d => d.open = true)")
+
+
+def test_links_name_pages_of_the_book(name):
+    # The build turns any other link into text, as it must for a dropped chapter.
+    assert set(linked_pages(PAGES[name].read_text(encoding="utf-8"), name)) <= set(PAGES)
+
+
+def test_page_works_on_a_phone_with_no_other_host(page, site_url, name):
+    errors, requests, responses = [], [], []
+    page.on("pageerror", lambda error: errors.append(str(error)))
+    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("response", lambda response: responses.append(response))
+    page.set_viewport_size(PHONE)
+    open_unfolded(page, f"{site_url}/{name}.html")
+
+    assert errors == []
+    assert [url for url in requests if not url.startswith((site_url, "data:", "blob:"))] == []
+    assert page.locator("article .math:not(:has(mjx-container))").all_inner_texts() == []
+    assert page.locator("mjx-merror").all_inner_texts() == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    assert sum(len(gzip.compress(response.body())) for response in responses) < 1_500_000
+
+
+@pytest.mark.parametrize(("scheme", "viewport"), [("light", DESKTOP), ("dark", PHONE)])
+def test_axe_finds_nothing_serious(page, site_url, name, scheme, viewport):
+    page.emulate_media(color_scheme=scheme)
+    page.set_viewport_size(viewport)
+    open_unfolded(page, f"{site_url}/{name}.html")
+
+    assert page.locator("html").get_attribute("data-theme") == scheme
+    serious = [
+        (violation["id"], node["html"], node["failureSummary"])
+        for violation in Axe().run(page).response["violations"]
+        if violation["impact"] in ("serious", "critical")
+        for node in violation["nodes"]
+    ]
+    assert serious == []
