@@ -1,0 +1,93 @@
+"""Logistic regression, the lasso and the elastic net, started from neighbouring fits.
+
+A start or a working set only saves time: a fit counts as solved when it meets the optimality
+conditions of its own training rows on every column, and the optimum is unique.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.preprocessing import StandardScaler
+
+from cvcompanion.fitting.fast.newton_kernels import solve_round
+from cvcompanion.fitting.fast.recognise import LinearModel
+from cvcompanion.splits import Pattern
+
+MOST_ACTIVE_COLUMNS = 400
+MOST_WEIGHTS = 10_000_000  # fits x rows that are held at once
+_ALL_ROWS = Pattern(np.ones((1, 1), np.int8), np.zeros((1, 1), int), np.full((1, 2), -1), str)
+
+
+@dataclass(frozen=True)
+class NewtonSolver:
+    model: LinearModel
+    columns: NDArray  # (1 + features, rows); the first is the intercept's, or zero
+    target: NDArray
+    offset: float  # taken off the target
+    start: NDArray  # the coefficients and the gradient of the fit to all rows
+    work_per_fit: float
+
+    def predict(self, pattern: Pattern, blocks: NDArray) -> tuple[NDArray, NDArray]:
+        linear = np.zeros((*blocks.shape, pattern.tester.shape[1]))
+        solved = np.zeros((len(blocks), pattern.n_fits), bool)
+        if pattern.n_fits * max(self.columns.shape) <= MOST_WEIGHTS:
+            copies = pattern.train.astype(float)
+            for round_ in range(len(blocks)):
+                solved[round_] = self.solve(pattern, copies, blocks[round_], linear[round_])[0]
+        return linear + self.offset, solved
+
+    def solve(
+        self, pattern: Pattern, copies: NDArray, blocks: NDArray, out: NDArray
+    ) -> tuple[NDArray, NDArray, NDArray]:
+        model = self.model
+        return solve_round(
+            self.columns,
+            self.target,
+            blocks,
+            copies,
+            pattern.tester,
+            pattern.parents,
+            self.start,
+            (float(model.l1), float(model.l2), float(model.intercept_scaling is not None)),
+            (model.logistic, model.per_row, bool(model.steps)),
+            min(MOST_ACTIVE_COLUMNS, len(self.columns)),
+            out,
+        )
+
+
+def penalised_solver(model: LinearModel, X: NDArray, y: NDArray) -> NewtonSolver | None:
+    """None if the fit to all rows has no unique optimum, or if refitting would be quicker."""
+    if [type(step) for step in model.steps] not in ([], [StandardScaler]):
+        return None
+    n_rows, n_features = X.shape
+    free_intercept = model.intercept and model.intercept_scaling is None
+    if free_intercept or model.steps:
+        X = X[:, np.ptp(X, axis=0) > 0]
+        X -= X.mean(axis=0)
+    if not model.l1 and not model.steps and model.l2 and n_rows < X.shape[1]:
+        # A ridge penalty is the same in any orthonormal basis, and the rows span a small one.
+        X = np.linalg.qr(X.T, mode="r").T
+    if not model.l1 and not _beats_refitting(model, n_rows, n_features, X.shape[1]):
+        return None
+    columns = np.empty((1 + X.shape[1], n_rows))
+    columns[0], columns[1:] = (model.intercept_scaling or 1) * model.intercept, X.T
+    offset = float(np.median(y)) if model.intercept and not model.logistic else 0.0
+    target = 2 * y - 1 if model.logistic else y - offset
+
+    solver = NewtonSolver(model, columns, target, offset, np.zeros((2, len(columns))), 0)
+    solved, coefficients, gradient = solver.solve(
+        _ALL_ROWS, np.ones((1, 1)), np.zeros(n_rows, np.int64), np.empty((n_rows, 1))
+    )
+    n_active = np.count_nonzero(coefficients)
+    if not solved[0] or not _beats_refitting(model, n_rows, n_features, n_active):
+        return None
+    work = 4 * n_rows * (len(columns) + n_active**2)
+    return replace(solver, start=np.vstack([coefficients, gradient]), work_per_fit=work)
+
+
+def _beats_refitting(model: LinearModel, n_rows: int, n_features: int, n_active: int) -> bool:
+    """A Newton step is quadratic in the active columns; scikit-learn's solvers are linear."""
+    newton = (3 if model.logistic else 2) * n_active**2 * (n_rows + n_active)
+    refit = (2e7 if model.logistic else 6e6) + 200 * n_rows * n_features
+    return n_active < 0.7 * MOST_ACTIVE_COLUMNS and newton < refit

@@ -1,0 +1,1 @@
+"""From held-out losses to an interval, one module to a method."""

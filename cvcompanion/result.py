@@ -1,0 +1,84 @@
+"""The result that every method returns."""
+
+import math
+from dataclasses import dataclass
+from html import escape
+
+from cvcompanion.losses import LOSSES
+
+
+@dataclass(frozen=True)
+class Interval:
+    """An estimate of a model's error, with a confidence interval.
+
+    It prints as a sentence, followed by its notes.
+
+    Attributes
+    ----------
+    estimate, low, high : float
+        The estimate and the interval's ends, in the units of the loss. The open end of a
+        one-sided interval is the end of the loss's range.
+    standard_error : float
+        In the same units. Some intervals are not symmetric, so use the ends as they are.
+    confidence_level : float
+        The share of data sets on which the interval is meant to hold the true error.
+    method, loss : str
+        The function that made the interval, and the loss's name.
+    target : str
+        In words, which error this is an interval for.
+    n_fits : int
+        How many models were fitted.
+    notes : tuple of str
+        What a reader should know before trusting this interval.
+    alternative : str
+        ``"two-sided"``, ``"less"`` (an upper bound) or ``"greater"`` (a lower bound).
+    """
+
+    estimate: float
+    low: float
+    high: float
+    standard_error: float
+    confidence_level: float
+    method: str
+    loss: str
+    target: str
+    n_fits: int
+    notes: tuple[str, ...] = ()
+    alternative: str = "two-sided"
+
+    def _sentence(self) -> str:
+        estimate, low, high = map(self._number, (self.estimate, self.low, self.high))
+        level = f"{100 * self.confidence_level:g}%"
+        bounds = {
+            "two-sided": f"a {level} confidence interval from {low} to {high}",
+            "less": f"a {level} upper confidence bound of {high}",
+            "greater": f"a {level} lower confidence bound of {low}",
+        }[self.alternative]
+        if level.startswith("8"):
+            bounds = "an" + bounds[1:]
+        words = LOSSES[self.loss].words if self.loss in LOSSES else f"mean {self.loss} loss"
+        if self.method == "compare":
+            words = f"difference in {words}"
+        fits = f"{self.n_fits:,} fit{'s' * (self.n_fits != 1)}"
+        return (
+            f"The estimated {words} is {estimate}, with {bounds} "
+            f"({self.method}, {fits}). This is for {self.target}."
+        )
+
+    def _number(self, value: float) -> str:
+        """Round to the standard error's second digit, which is all that the data can support."""
+        if value == 0 or not math.isfinite(value):
+            return f"{value + 0:g}"
+        precision = max(min(self.standard_error or math.inf, abs(value)), abs(value) * 1e-6)
+        decimals = 1 - math.floor(math.log10(precision))
+        if not -12 < decimals < 9:
+            return f"{value:.3g}"
+        return f"{round(value, max(decimals, min(0, decimals + 1))):,.{max(decimals, 0)}f}"
+
+    def __str__(self) -> str:
+        return "\n".join([self._sentence(), *(f"Note: {note}" for note in self.notes)])
+
+    def _repr_html_(self) -> str:
+        notes = "".join(f"<li>{escape(note)}</li>" for note in self.notes)
+        listed = f"<ul>{notes}</ul>" if notes else ""
+        return f'<div class="cvc-interval"><p>{escape(self._sentence())}</p>{listed}</div>'
