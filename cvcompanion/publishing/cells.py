@@ -54,7 +54,7 @@ def markdown_outputs(cell: NotebookNode) -> list[NotebookNode]:
 
 
 def record_of(output: NotebookNode, kind: str) -> Any:
-    """Return the ``"figure"``, ``"finding"`` or ``"answer"`` that an output records, or None."""
+    """Return the figure, finding, answer or markdown that an output records, or None."""
     return output.get("metadata", {}).get(RECORDS, {}).get(kind)
 
 

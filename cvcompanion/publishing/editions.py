@@ -10,7 +10,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from cvcompanion.notebook.exercises import digest_of
-from cvcompanion.notebook.outputs import RECORDS
+from cvcompanion.notebook.outputs import RECORDS, for_jupyter
 from cvcompanion.publishing.cells import KERNEL, has_tag, markdown_outputs, records
 from cvcompanion.publishing.links import resolve_links
 from cvcompanion.publishing.runs import Run
@@ -32,17 +32,21 @@ def handout(run: Run, beside: list[Run], *, solutions: bool) -> bytes:
 
 def notebook_file(cells: list[NotebookNode], page: str, addresses: Mapping[str, str]) -> bytes:
     """Write cells without the build's records, the same way every time."""
+
+    def adapted(markdown: str) -> str:
+        return for_jupyter(resolve_links(markdown, page, addresses))
+
     cells = copy.deepcopy(cells)
     for position, cell in enumerate(cells):
         cell.id = f"cell-{position}"
         is_folded = has_tag(cell, "remove-input") or has_tag(cell, "hide-input")
         cell.metadata = {"tags": cell.metadata.get("tags", [])}
         if cell.cell_type == "markdown":
-            cell.source = resolve_links(cell.source, page, addresses)
+            cell.source = adapted(cell.source)
         if is_folded and cell.get("outputs"):
             cell.metadata.jupyter = {"source_hidden": True}
         for data in markdown_outputs(cell):
-            data["text/markdown"] = resolve_links(data["text/markdown"], page, addresses)
+            data["text/markdown"] = adapted(data["text/markdown"])
         for output in cell.get("outputs", []):
             if "figure" in output.get("metadata", {}).pop(RECORDS, {}):
                 del output.data["image/svg+xml"]

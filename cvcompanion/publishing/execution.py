@@ -14,7 +14,7 @@ from nbformat import NotebookNode
 from papermill.parameterize import parameterize_notebook
 
 from cvcompanion.publishing.book import BuildError
-from cvcompanion.publishing.cells import code_cells, read_chapter
+from cvcompanion.publishing.cells import code_cells, outputs_with, read_chapter, record_of
 
 
 class _ThisInterpreter(AsyncKernelManager):
@@ -67,6 +67,9 @@ def execute(notebook: NotebookNode, name: str) -> NotebookNode:
                 f"{name} gave a warning in code cell {cell.execution_count}:\n"
                 f"{cell.source}\n\n{without_colours(warning)}"
             )
+    for output in outputs_with(executed.cells, "markdown"):
+        # Pages take the prose as it was written, not as it was adapted for Jupyter.
+        output.data["text/markdown"] = record_of(output, "markdown")
     return executed
 
 

@@ -1,6 +1,7 @@
 import nbformat
 
 from cvcompanion.cli import main
+from cvcompanion.notebook.outputs import for_jupyter
 from cvcompanion.publishing.cells import prose_of
 from cvcompanion.publishing.execution import execute
 from cvcompanion.publishing.handover import hand_over
@@ -23,6 +24,13 @@ def test_a_variant_runs_unanswered_and_accepts_only_its_own_key(exports):
     assert "Not answered" in unanswered
     assert "Not yet" in wrong
     assert "Right" in right
+
+
+def test_jupyter_gets_dollar_amounts_that_it_cannot_take_for_math(exports):
+    notebook = nbformat.read(exports / "student" / "prices.ipynb", as_version=4)
+    assert prose_of(notebook.cells).count(r" <span>\$</span>350,000") == 2
+    code_and_math = r"`\$` and $x < \$5$ and $$\$6$$"
+    assert for_jupyter(code_and_math) == code_and_math
 
 
 def test_each_figure_is_an_svg_and_a_png(exports):
