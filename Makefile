@@ -3,7 +3,7 @@ PYTHON ?= python3
 PROFILE ?= standard
 
 UV := .tools/bin/uv
-RUN := $(UV) run --locked --python $(PYTHON)
+RUN := $(UV) run --locked --compile-bytecode --python $(PYTHON)
 
 .PHONY: book lab export test clean
 
