@@ -9,7 +9,9 @@ import pandas as pd
 from sklearn.base import is_classifier
 
 import cvcompanion as cvc
+from cvcompanion.checks import check_choice
 from cvcompanion.errors import InputError
+from cvcompanion.losses import LOSSES
 from cvcompanion.tables.columns import type_columns
 from cvcompanion.tables.encoding import as_array, category_allowance
 from cvcompanion.tables.layout import table_from_frame
@@ -18,7 +20,7 @@ from cvcompanion.tables.names import find_column, find_columns
 from cvcompanion.tables.reading import read_table
 from cvcompanion.tables.result import TableAssessment
 from cvcompanion.tables.screening import screen, suspicions
-from cvcompanion.tables.target import LOSS_IS_FOR_CLASSES, prepare_target
+from cvcompanion.tables.target import prepare_target
 
 _KINDS = {"f": "numbers", "M": "dates", "O": "categories"}
 
@@ -130,8 +132,8 @@ def assess_table(
 
 
 def _check_options(loss: str | None, level: float, seed: int) -> None:
-    if loss is not None and loss not in LOSS_IS_FOR_CLASSES:
-        raise InputError(f"no loss is called {loss!r}; use {', '.join(LOSS_IS_FOR_CLASSES)}")
+    if loss is not None:
+        check_choice("--loss", loss, list(LOSSES))
     if not 0 < level < 1:
         raise InputError(f"--level must lie between 0 and 1, such as 0.9, not {level:g}")
     if not 0 <= seed < 2**32:
@@ -153,7 +155,8 @@ def _implied_task(loss: str | None, own_model: object) -> bool | None:
     """Return whether the options call for classes, or None if they leave it open."""
     if own_model is not None:
         return is_classifier(own_model)
-    return LOSS_IS_FOR_CLASSES[loss] if loss else None
+    # Only the losses for classes have a worst case.
+    return math.isfinite(LOSSES[loss].worst) if loss else None
 
 
 def _complete_rows(frame: pd.DataFrame, required: list[str]) -> tuple[pd.DataFrame, dict[str, int]]:

@@ -7,10 +7,6 @@ from cvcompanion.tables.names import count
 
 MIN_ROWS = 20
 MAX_CLASSES = 100
-# Whether each loss is one for classes.
-LOSS_IS_FOR_CLASSES = dict.fromkeys(["rmse", "squared_error", "absolute_error"], False) | (
-    dict.fromkeys(["zero_one", "log_loss", "brier", "roc_auc"], True)
-)
 
 
 def prepare_target(target: pd.Series, classify: bool | None) -> pd.Series:

@@ -114,7 +114,7 @@ def test_own_model_gets_the_typed_frame(answer, tmp_path, monkeypatch):
         (["--target", "region", "--loss", "rmse"], "holds classes"),
         (["--target", "region", "--limit", "10"], "is a share"),
         (["--loss", "zero_one"], "too many to predict as classes"),
-        (["--loss", "rsme"], "use rmse"),
+        (["--loss", "rsme"], "'rmse'"),
         (["--level", "90"], "such as 0.9"),
         (["--limit", "nan"], "--limit must be"),
         (["--seed", "-1"], "--seed must"),
