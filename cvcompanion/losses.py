@@ -34,6 +34,10 @@ class Loss:
         """Whether a row's loss is free of the other rows in its split."""
         return self.needs != "score"
 
+    def report(self, mean: float) -> float:
+        """Turn a mean of row losses into the figure that the user asked for."""
+        return float({"rmse": np.sqrt(abs(mean)), "roc_auc": 1 - mean}.get(self.name, mean))
+
 
 def _squared_error(truth: NDArray, prediction: NDArray) -> NDArray:
     return np.square(np.subtract(truth, prediction, dtype=float))
@@ -60,7 +64,7 @@ def _brier(classes: NDArray, probabilities: NDArray) -> NDArray:
 
 
 def _misranking(classes: NDArray, scores: NDArray) -> NDArray:
-    """Each row's first-order share of 1 - AUC; their mean is exactly the split's 1 - AUC."""
+    """The share of the other class that each row is ranked wrongly against; the mean is 1 - AUC."""
     positive = classes == 1
     if positive.all() or not positive.any():
         raise InputError("roc_auc needs both classes among the held-out rows of every split")
@@ -69,8 +73,7 @@ def _misranking(classes: NDArray, scores: NDArray) -> NDArray:
         rivals = np.sort(signed[~side])
         beaten = rivals.searchsorted(signed[side]) + rivals.searchsorted(signed[side], "right")
         wrong[side] = 1 - beaten / (2 * len(rivals))
-    share, mean = positive.mean(), wrong[positive].mean()
-    return mean + (wrong - mean) / np.where(positive, share, 1 - share)
+    return wrong
 
 
 LOSSES = {

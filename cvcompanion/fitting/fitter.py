@@ -92,7 +92,9 @@ class Fitter:
             if result.failure is not None:
                 which = pattern.describe(fits[len(result.losses)])
                 number = self._n_rounds + round_
-                where = f"the split with {which} (repetition {number})" if which else f"split {number}"
+                where = (
+                    f"the split with {which} (repetition {number})" if which else f"split {number}"
+                )
                 error = FitError(
                     f"{type(self.problem.estimator).__name__} failed in {where}: "
                     f"{type(result.failure).__name__}: {result.failure}"

@@ -94,7 +94,9 @@ class Refitted:
     failure: Exception | None  # sent as a value, since raising it in a worker loses its cause
 
 
-def refit(problem: Problem, pattern: Pattern, blocks: NDArray, fits: NDArray, seed: int) -> Refitted:
+def refit(
+    problem: Problem, pattern: Pattern, blocks: NDArray, fits: NDArray, seed: int
+) -> Refitted:
     """Refit some fits of one round, stopping at the first that fails."""
     losses, failure = [], None
     with in_background() as warnings:

@@ -71,15 +71,17 @@ class Level:
                 "The held-out losses did not vary, so the interval allows for mistakes too rare "
                 "to have been seen."
             )
-        low = floor if self.alternative == "less" else low
-        high = ceiling if self.alternative == "greater" else high
+        open_below = self.alternative == ("less" if loss.per_row or is_difference else "greater")
+        if self.alternative != "two-sided":
+            low, high = (floor, high) if open_below else (low, ceiling)
         if min(estimate, low) < floor or max(estimate, high) > ceiling:
             notes.append("The interval was cut off at the end of the loss's range.")
         estimate, low, high = np.clip([estimate, low, high], floor, ceiling)
 
-        if loss.name == "rmse" and not is_difference:
-            standard_error = standard_error / (2 * np.sqrt(estimate)) if estimate else standard_error**0.5
-            estimate, low, high = np.sqrt([estimate, low, high])
+        if not is_difference:
+            if loss.name == "rmse":
+                standard_error /= 2 * np.sqrt(estimate) or np.sqrt(standard_error) or 1
+            estimate, (low, high) = loss.report(estimate), sorted(map(loss.report, (low, high)))
         return Interval(
             float(estimate),
             float(low),

@@ -69,7 +69,9 @@ def nested_cv(
 
     notes, ends = [], None
     if measured_error != standard_error:
-        limit = "the naive one" if measured_error < naive_error else f"sqrt({k}) times the naive one"
+        limit = (
+            "the naive one" if measured_error < naive_error else f"sqrt({k}) times the naive one"
+        )
         notes.append(f"The standard error was held at its limit, {limit}.")
     if problem.loss.name == "zero_one" and naive_error > 0:
         # The authors' arcsine scale, on which a proportion's variance is 1 / 4n.
@@ -105,4 +107,9 @@ def _sums(folds: NDArray, losses: NDArray) -> NDArray:
     b = np.bincount(cell, (outer - outer_mean[cell]) ** 2) / (size - 1) / size
     inner_squares = np.vdot(losses, losses) - outer @ outer
     n_inner = n * (k - 1)
-    return np.array([a.sum() - b.sum(), outer.sum(), inner_sum.sum(), inner_squares]) / [k, n, n_inner, n_inner]
+    return np.array([a.sum() - b.sum(), outer.sum(), inner_sum.sum(), inner_squares]) / [
+        k,
+        n,
+        n_inner,
+        n_inner,
+    ]

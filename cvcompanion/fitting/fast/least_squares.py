@@ -113,7 +113,9 @@ def least_squares_solver(
 
     offset = float(np.median(y)) if model.intercept else 0.0
     n_constant = int(model.intercept)
-    table = np.ascontiguousarray(np.column_stack([np.ones((n_rows, n_constant)), columns, y - offset]))
+    table = np.ascontiguousarray(
+        np.column_stack([np.ones((n_rows, n_constant)), columns, y - offset])
+    )
     width = table.shape[1]
     penalty = np.concatenate([np.zeros(n_constant), penalty, [0.0]])
     work = width**3 / 6 + n_rows * width**2 / 10

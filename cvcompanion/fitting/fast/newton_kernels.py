@@ -1,6 +1,6 @@
 """Compiled loops for `NewtonSolver`: proximal Newton steps on a working set of columns.
 
-Columns are stored as rows. A held-out row has weight zero, and so no say in the optimum.
+Columns are stored as rows. The solver sees a copy that holds only the training rows.
 """
 
 import numpy as np
@@ -15,10 +15,11 @@ MOST_NEWTON_STEPS = 30
 MOST_SUPPORT_GUESSES = 40
 TIE = 1e-8  # an unused column this near to entering makes the optimum ambiguous
 SCREEN = 0.9  # columns predicted to be this near to entering join the working set
+ROUGH_SWEEPS = 4
 ROWS_AT_ONCE = 512
 
 # Rows of the scratch arrays that hold one value for each row, and for each working column.
-LINEAR, RESIDUAL, CURVATURE, MOVE, SPARE = range(5)
+TARGET, WEIGHT, LINEAR, RESIDUAL, CURVATURE, MOVE = range(6)
 COEFFICIENT, L1, L2, DIAGONAL, STEP, BEFORE = range(6)
 
 
@@ -124,7 +125,8 @@ def _sweep(work: NDArray, size: int, rows: NDArray, terms: NDArray) -> bool:
             terms[DIAGONAL, j] = total
         pull = slope + terms[DIAGONAL, j] * old
         excess = abs(pull) - terms[L1, j]
-        new = np.copysign(excess, pull) / (terms[DIAGONAL, j] + terms[L2, j]) if excess > 0 else 0.0
+        reciprocal = 1 / (terms[DIAGONAL, j] + terms[L2, j])
+        new = np.copysign(excess, pull) * reciprocal if excess > 0 else 0.0
         changed |= terms[L1, j] > 0 and old * new <= 0
         terms[COEFFICIENT, j] = new
         _shift(work, j, new - old, rows)
@@ -143,8 +145,6 @@ def _minimise_quadratic(
     n_sweeps: int,
 ) -> bool:
     """Coordinate descent guesses the nonzero coefficients, and one linear solve makes them exact."""
-    for j in range(size):
-        terms[DIAGONAL, j] = -1.0  # not yet computed
     for guess in range(MOST_SUPPORT_GUESSES if sparse else 1):
         settled = 0
         for _ in range(n_sweeps if sparse else 0):
@@ -207,17 +207,16 @@ def _objective(
 def _minimise(
     work: NDArray,
     size: int,
-    target: NDArray,
-    weight: NDArray,
     rows: NDArray,
     terms: NDArray,
     support: NDArray,
     system: NDArray,
     sparse: bool,
     logistic: bool,
+    rough: bool,
 ) -> bool:
-    """Fit the working set, leaving the linear predictor and, if sparse, the residual in rows."""
-    n_rows = len(target)
+    """Fit the working set. If it is sparse, the residual is left in ``rows``."""
+    target, weight, n_rows = rows[TARGET], rows[WEIGHT], work.shape[1]
     _combine(work, size, terms[COEFFICIENT], rows[LINEAR])
     for iteration in range(MOST_NEWTON_STEPS):
         if logistic:
@@ -231,9 +230,16 @@ def _minimise(
                 rows[CURVATURE, i] = weight[i]
         for j in range(size):
             terms[BEFORE, j] = terms[COEFFICIENT, j]
-        n_sweeps = 0 if iteration else 12
-        if not _minimise_quadratic(work, size, rows, terms, support, system, sparse, n_sweeps):
+            terms[DIAGONAL, j] = -1.0  # not yet computed
+        if rough:
+            for _ in range(ROUGH_SWEEPS):
+                _sweep(work, size, rows, terms)
+        elif not _minimise_quadratic(
+            work, size, rows, terms, support, system, sparse, 0 if iteration else 12
+        ):
             return False
+        if not logistic:
+            return True
         for j in range(size):
             terms[STEP, j] = terms[COEFFICIENT, j] - terms[BEFORE, j]
         _combine(work, size, terms[STEP], rows[MOVE])
@@ -242,7 +248,7 @@ def _minimise(
             n_moving += not abs(rows[MOVE, i]) < LAST_STEP
             n_far += weight[i] * abs(rows[MOVE, i]) > SAFE_STEP
         length = 1.0
-        if logistic and n_far:
+        if n_far:
             before = _objective(target, weight, size, rows, terms, 0.0)
             while length > 1e-6 and _objective(target, weight, size, rows, terms, length) > before:
                 length /= 2
@@ -250,7 +256,7 @@ def _minimise(
                 terms[COEFFICIENT, j] = terms[BEFORE, j] + length * terms[STEP, j]
         for i in range(n_rows):
             rows[LINEAR, i] += length * rows[MOVE, i]
-        if not logistic or not n_moving:
+        if rough or not n_moving:
             return True
     return False  # separable classes have no optimum, and the steps never shrink
 
@@ -266,9 +272,19 @@ def _block_moments(columns: NDArray, blocks: NDArray, out: NDArray) -> None:
 
 
 @inner
-def _standardise(columns: NDArray, weight: NDArray, count: float, moments: NDArray) -> bool:
+def _training_first(copies: NDArray, blocks: NDArray, order: NDArray) -> int:
+    """List the training rows in ``order``, and count them."""
+    count = 0
+    for i in range(len(blocks)):
+        order[count] = i
+        count += copies[blocks[i]] > 0
+    return count
+
+
+@inner
+def _standardise(columns: NDArray, train: NDArray, count: float, moments: NDArray) -> bool:
     """Turn sums into means and reciprocal deviations; False if rounding makes that unsafe."""
-    width, n_rows = columns.shape
+    width = len(columns)
     mean, factor = moments[:width], moments[width:]
     for j in range(width):
         centre, square = mean[j] / count, factor[j] / count
@@ -277,12 +293,9 @@ def _standardise(columns: NDArray, weight: NDArray, count: float, moments: NDArr
     mean[0], factor[0] = 0.0, 1.0
     for j in range(width):
         if factor[j] == 0:
-            seen = np.nan
-            for i in range(n_rows):
-                if weight[i] > 0:
-                    if seen == seen and columns[j, i] != seen:
-                        return False
-                    seen = columns[j, i]
+            for i in range(len(train)):
+                if columns[j, train[i]] != columns[j, train[0]]:
+                    return False
     return True
 
 
@@ -322,10 +335,11 @@ def solve_round(
             moments[0, width + j] = 1.0
     coefficients, gradients = np.empty((n_fits, width)), np.empty((n_fits, width))
     linear, residuals = np.zeros((n_fits, n_rows)), np.empty((n_fits, n_rows))
-    work, rows = np.empty((capacity, n_rows)), np.empty((5, n_rows))
+    work_space, row_space = np.empty(capacity * n_rows), np.empty(6 * n_rows)
+    order = np.empty(n_rows, np.uint64)
     terms, system = np.empty((6, capacity)), np.empty((capacity + 2, capacity + 4))
     chosen, support = np.empty(width, np.int64), np.empty(capacity, np.int64)
-    weight, products = np.empty(n_rows), np.empty((n_fits if sparse else 0, width))
+    products = np.empty((n_fits if sparse else 0, width))
     solved, waiting = np.zeros(n_fits, np.bool_), np.empty(n_fits, np.int64)
     strength, threshold = np.empty(n_fits), np.empty(n_fits)
 
@@ -343,38 +357,52 @@ def solve_round(
                     coefficients[f, j], gradients[f, j] = start[0, j], start[1, j]
         n_waiting, n_passes = stop - first, 0
         while n_waiting and n_passes < 100:
-            n_fitted = 0
+            # A sparse fit's first pass only looks for columns that the working set lacks.
+            n_fitted, rough = 0, sparse and not n_passes
             for position in range(n_waiting):
                 f = waiting[position]
+                n_train = _training_first(copies[f], blocks, order)
+                work = work_space[: capacity * n_train].reshape(capacity, n_train)
+                rows = row_space[: 6 * n_train].reshape(6, n_train)
                 own, count, balance = moments[f if scaled else 0], 0.0, 0.0
-                for i in range(n_rows):
-                    weight[i] = copies[f, blocks[i]]
-                    count += weight[i]
-                    balance += weight[i] * target[i]
+                for i in range(n_train):
+                    rows[TARGET, i], rows[WEIGHT, i] = target[order[i]], copies[f, blocks[order[i]]]
+                    count += rows[WEIGHT, i]
+                    balance += rows[WEIGHT, i] * rows[TARGET, i]
                 if logistic and abs(balance) == count:
                     continue  # one class only
-                if scaled and not n_passes and not _standardise(columns, weight, count, own):
+                if (
+                    scaled
+                    and not n_passes
+                    and not _standardise(columns, order[:n_train], count, own)
+                ):
                     continue
                 strength[f] = count if per_row else 1.0
-                size = _choose(coefficients[f], gradients[f], own, threshold[f], sparse, has_intercept, chosen)
+                size = _choose(
+                    coefficients[f], gradients[f], own, threshold[f], sparse, has_intercept, chosen
+                )
                 if size > capacity:
                     continue
                 for a in range(size):
                     j = chosen[a]
                     mean, factor = own[j], own[width + j]
-                    for i in range(n_rows):
-                        work[a, i] = (columns[j, i] - mean) * factor
+                    for i in range(n_train):
+                        work[a, i] = (columns[j, order[i]] - mean) * factor
                     share = strength[f] * (1.0 if j else intercept_share)
                     terms[COEFFICIENT, a] = coefficients[f, j]
                     terms[L1, a], terms[L2, a] = l1 * share, l2 * share
-                if not _minimise(
-                    work, size, target, weight, rows, terms, support, system, sparse, logistic
-                ):
+                if not _minimise(work, size, rows, terms, support, system, sparse, logistic, rough):
                     continue
-                for a in range(size):
-                    coefficients[f, chosen[a]] = terms[COEFFICIENT, a]
                 for i in range(n_rows):
-                    linear[f, i], residuals[n_fitted, i] = rows[LINEAR, i], rows[RESIDUAL, i]
+                    linear[f, i] = residuals[n_fitted, i] = 0.0
+                for i in range(n_train):
+                    residuals[n_fitted, order[i]] = rows[RESIDUAL, i]
+                for a in range(size):
+                    j, value = chosen[a], terms[COEFFICIENT, a]
+                    coefficients[f, j] = value
+                    mean, slope = own[j], value * own[width + j]
+                    for i in range(n_rows if value != 0 and not rough else 0):
+                        linear[f, i] += (columns[j, i] - mean) * slope
                 solved[f] = not sparse
                 waiting[n_fitted] = f
                 n_fitted += 1
@@ -389,10 +417,11 @@ def solve_round(
                     products[position], residuals[position], moments[f if scaled else 0],
                     l1 * strength[f], coefficients[f], gradients[f],
                 )  # fmt: skip
-                solved[f] = pull < 1 - TIE or (l2 > 0 and pull <= 1 + TIE)
-                if pull > 1 + TIE:
-                    waiting[n_waiting], threshold[f] = f, max(SCREEN, 0.7 * pull)
+                if rough or pull > 1 + TIE:
+                    waiting[n_waiting], threshold[f] = f, max(0.95, 0.6 * pull)
                     n_waiting += 1
+                else:
+                    solved[f] = pull < 1 - TIE or l2 > 0
 
     for i in range(n_rows):
         for slot in range(tester.shape[1]):

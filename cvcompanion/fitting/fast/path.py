@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any, Protocol
 
 import numpy as np
@@ -11,11 +10,11 @@ from numpy.typing import NDArray
 from scipy.special import expit
 from sklearn.base import clone
 from sklearn.preprocessing import PolynomialFeatures
-from threadpoolctl import ThreadpoolController
 
 from cvcompanion.fitting.fast.recognise import LinearModel, recognise
 from cvcompanion.fitting.problem import Problem
 from cvcompanion.splits import Pattern, Splits
+from cvcompanion.threads import one_blas_thread
 
 BATCH_VALUES = 50_000  # a batch's losses stay in the processor's cache
 BATCH_WORK = 300_000_000  # and it is short enough for Ctrl-C to be heard
@@ -41,7 +40,7 @@ class FastPath:
         by_memory = BATCH_VALUES // (self.problem.n_rows * pattern.tester.shape[1])
         by_time = BATCH_WORK // (self.solver.work_per_fit * pattern.n_fits)
         size = max(1, int(min(by_memory, by_time)))
-        with _blas().limit(limits=1, user_api="blas"):
+        with one_blas_thread():
             if size >= splits.n_rounds:
                 yield from (self._batch(pattern, blocks) for blocks in splits.batches(size))
                 return
@@ -92,11 +91,6 @@ class FastPath:
         return problem.row_losses(truth, prediction)
 
 
-@cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController()
-
-
 def find_fast_path(problem: Problem) -> FastPath | None:
     """A fast path for this problem, or None if refitting is the only sure or the quicker way."""
     model = recognise(problem.estimator)
@@ -108,7 +102,7 @@ def find_fast_path(problem: Problem) -> FastPath | None:
     while model.steps and type(model.steps[0]) is PolynomialFeatures:
         X = np.asarray(clone(model.steps[0]).fit_transform(X))
         model = replace(model, steps=model.steps[1:])
-    with _blas().limit(limits=1, user_api="blas"):
+    with one_blas_thread():
         solver = _choose_solver(model, X, y)
     return solver and FastPath(problem, solver)
 

@@ -43,7 +43,9 @@ def recognise(estimator: Any) -> LinearModel | None:
         return None
     read, understood = _READERS[type(estimator)]
     options = vars(estimator)
-    if not all(_is_harmless(estimator, name) for name in _defaults(type(estimator)).keys() - understood):
+    if not all(
+        _is_harmless(estimator, name) for name in _defaults(type(estimator)).keys() - understood
+    ):
         return None
     if not isinstance(options.get("fit_intercept", True), bool | np.bool_):
         return None
@@ -71,7 +73,9 @@ def _is_harmless(estimator: Any, name: str) -> bool:
 def _is_known_step(step: Any) -> bool:
     if type(step) is StandardScaler:
         return step.with_mean is True and step.with_std is True
-    return type(step) is PolynomialFeatures and isinstance(step.degree, Integral) and step.degree > 0
+    return (
+        type(step) is PolynomialFeatures and isinstance(step.degree, Integral) and step.degree > 0
+    )
 
 
 def _is_penalty(value: Any) -> bool:

@@ -1,0 +1,136 @@
+"""What `assess` and `compare` learn from held-out losses, and the interval that follows.
+
+The constants were set on the development half of the calibration suite; see docs/assess.md.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cvcompanion.fitting import Problem
+from cvcompanion.intervals.level import Level
+from cvcompanion.result import Interval
+
+# How fast the standard error grows with the error, per unit of skewness over sqrt(n), below and
+# above the estimate. Theory gives 2/3. A sample that falls short has missed the tail, and with it
+# some of the skewness, so a loss with no ceiling gets more above and less below.
+BOUNDED_BEND, UNBOUNDED_BEND = (2 / 3, 2 / 3), (0.45, 1.0)
+INFLATION_POWERS = (0.4, 0.2)
+MOST_GROWTH = 2.0  # the logarithm of how far the standard error may grow
+
+
+@dataclass(frozen=True)
+class Evidence:
+    estimate: float
+    standard_error: float
+    df: float
+    by_unit: NDArray  # each row's or group's share in the estimate
+    inflation: float  # the estimate's variance over what independent units would give
+    n_fits: int
+    target: str
+    notes: tuple[str, ...] = ()
+
+
+def combine(problems: list[Problem], means: list[float]) -> float:
+    """One model's mean row loss, or the difference between two models' reported errors."""
+    if len(problems) == 1:
+        return means[0]
+    return problems[0].loss.report(means[0]) - problems[0].loss.report(means[1])
+
+
+def contributions(problems: list[Problem], losses: list[NDArray], rows: NDArray) -> NDArray:
+    """Each row's first-order effect on `combine`, from (..., rows) losses of each model."""
+    loss, values = problems[0].loss, []
+    for own in losses:
+        mean = own.mean()
+        if not loss.per_row:
+            # AUC is a mean over either class, so a row counts inversely to its class's share.
+            classes = problems[0].truth[rows]
+            own = mean + (own - mean) * len(classes) / np.bincount(classes)[classes]
+        if len(problems) == 2 and loss.name == "rmse":
+            own = (own + mean) / (2 * np.sqrt(mean) or 1)
+        values.append(own)
+    if len(problems) == 1:
+        return values[0]
+    return (values[0] - values[1]) * (1 if loss.per_row else -1)
+
+
+def by_group(values: NDArray, groups: NDArray | None) -> NDArray:
+    """Turn (rounds, rows) into (rounds, groups) with the same mean, weighting groups by size."""
+    if groups is None:
+        return values
+    _, groups = np.unique(groups, return_inverse=True)
+    mean, mean_size = values.mean(), len(groups) / (groups.max() + 1)
+    return mean + np.array([np.bincount(groups, row - mean) for row in values]) / mean_size
+
+
+def interval_from(evidence: Evidence, problems: list[Problem], level: Level) -> Interval:
+    """Bend a t interval to the skew of the losses."""
+    loss, is_difference = problems[0].loss, len(problems) == 2
+    units, n = evidence.by_unit, len(evidence.by_unit)
+    skewness, sd = 0.0, units.std(ddof=1)
+    if sd > 1e-12 * np.abs(units).max():
+        skewness = np.mean(((units - units.mean()) / sd) ** 3) * n**2 / max((n - 1) * (n - 2), 1)
+    is_unbounded = not is_difference and np.isinf(loss.high)
+    if (
+        is_unbounded
+        and np.isinf(loss.worst)
+        and units.mean() > 0
+        and _is_nonnegative(problems, units)
+    ):
+        skewness = max(skewness, 2 * sd / units.mean())  # that of a gamma distribution
+
+    ends, lean = [], skewness / np.sqrt(n)
+    bends = UNBOUNDED_BEND if is_unbounded and skewness > 0 else BOUNDED_BEND
+    for side, bend, power in zip((-1, 1), bends, INFLATION_POWERS, strict=True):
+        bend *= lean * evidence.inflation ** (np.mean(INFLATION_POWERS) if is_difference else power)
+        distance = side * level.quantile(evidence.df) + lean / 6
+        bent = _stretch(distance, bend)
+        ends.append(evidence.estimate + evidence.standard_error * bent)
+    low, high = ends
+
+    n_tested = n if loss.per_row else min(n, 2 * np.bincount(problems[0].truth).min())
+    if np.isfinite(loss.worst):
+        # Mistakes of a kind that no held-out row made may still be this common.
+        unseen = 1 - level.tail ** (1 / n_tested)
+        if not is_difference:
+            high = max(high, unseen)
+        elif loss.name == "zero_one" and units.any():
+            low, high = min(low, evidence.estimate - unseen), max(high, evidence.estimate + unseen)
+    return level.interval(
+        "compare" if is_difference else "assess",
+        loss,
+        evidence.estimate,
+        evidence.standard_error,
+        ends=(low, high),
+        target=evidence.target,
+        n_tested=n_tested,
+        n_fits=evidence.n_fits,
+        notes=[*evidence.notes, *_concentration(units, problems[0])],
+        is_difference=is_difference,
+    )
+
+
+def _stretch(distance: float, bend: float) -> float:
+    """Exponential near the estimate, and straight once the standard error has grown enough."""
+    if bend * distance <= MOST_GROWTH:
+        return np.expm1(bend * distance) / bend if bend else distance
+    return (np.exp(MOST_GROWTH) * (1 + bend * distance - MOST_GROWTH) - 1) / bend
+
+
+def _is_nonnegative(problems: list[Problem], units: NDArray) -> bool:
+    return problems[0].loss.low == 0 or units.min() >= 0
+
+
+def _concentration(units: NDArray, problem: Problem) -> list[str]:
+    sizes = np.sort(np.abs(units))[::-1]
+    count = 1 + int(np.searchsorted(np.cumsum(sizes), sizes.sum() / 2))
+    if sizes[0] < 1e-12 or count > max(1, min(len(units) // 20, 20)):
+        return []
+    unit = "rows" if problem.groups is None else "groups"
+    return [
+        f"A few {unit} carry most of the loss: {count} of {len(units):,} account for half of it. "
+        f"No method can be sure then, because other {unit} like them may not have turned up "
+        "yet. The true error may lie outside this interval."
+    ]

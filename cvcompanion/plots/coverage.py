@@ -1,0 +1,91 @@
+"""Pictures of intervals against the truth."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
+
+from cvcompanion.plots.style import COLORS, figure, label, method_color, method_name, percent
+
+
+def draw_intervals(ax: Axes, runs: pd.DataFrame, method: str) -> None:
+    """One method's intervals from a study, each measured from its own true error."""
+    runs = runs[runs.method == method]
+    runs = runs.iloc[np.argsort((runs.estimate - runs.true_error).to_numpy())]
+    missed = (runs.below | runs.above).to_numpy()
+    ax.vlines(
+        np.arange(len(runs)),
+        runs.low - runs.true_error,
+        runs.high - runs.true_error,
+        colors=np.where(missed, method_color(method), "#C9C9C9"),
+        linewidth=np.where(missed, 2.2, 1.3),
+    )
+    ax.axhline(0, color=COLORS["truth"], linewidth=1)
+    ax.set_title(
+        f"{method_name(method)}: {missed.sum()} of {len(runs)} miss", color=method_color(method)
+    )
+    ax.set_xticks([])
+    ax.spines["bottom"].set_visible(False)
+
+
+def miss_bars(summary: pd.DataFrame, title: str, *, promised: float = 0.05) -> Figure:
+    """Misses below (left) and above (right), with whiskers of one Monte Carlo error."""
+    is_grouped = summary.index.nlevels == 2
+    groups = summary.groupby(level=0, sort=False) if is_grouped else [("", summary)]
+    height = 1.7 + 0.23 * len(summary) + 0.27 * len(groups) * is_grouped
+    fig, ax = figure(title, height=height)
+    position, ticks = 0.0, {}
+    for name, rows in groups:
+        if is_grouped:
+            ticks[position + 0.2] = None
+            backing = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+            label(
+                ax, 0, position + 0.2, str(name), "truth", xytext=(0, 0), ha="center", bbox=backing
+            )
+            position += 1.2
+        for method, row in zip(rows.index.get_level_values(-1), rows.itertuples(), strict=True):
+            ax.barh(
+                position,
+                [-row.below, row.above],
+                xerr=[row.below_se, row.above_se],
+                color=[(method_color(method), 0.5), (method_color(method), 1.0)],
+                height=0.75,
+                error_kw={"linewidth": 1},
+            )
+            ticks[position] = method_name(method)
+            position += 1
+    named = {place: name for place, name in ticks.items() if name}
+    ax.set_yticks(list(named), list(named.values()))
+    reach = 1.12 * max(2 * promised, (summary[["below", "above"]].max(axis=None)))
+    ax.set(xlim=(-reach, reach), ylim=(position - 0.3, -0.7))
+    ax.set_xlabel(f"← truth below     truth above →\n(dashes: the promised {promised:.0%})")
+    for side in (-promised, promised):
+        ax.axvline(side, color=COLORS["limit"], linestyle="--", linewidth=1)
+    ax.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], symmetric=True))
+    ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{abs(value):.0%}"))
+    ax.tick_params(axis="y", length=0)
+    ax.spines["left"].set_visible(False)
+    return fig
+
+
+def draw_misses(
+    ax: Axes, rows: pd.DataFrame, name: str = "_", color: str = "naive", **style: object
+) -> None:
+    """Total misses against the numeric index of ``rows``, beside the promised 10%."""
+    ax.plot(rows.index, rows["miss"], "o-", color=COLORS[color], label=name, **style)  # type: ignore[arg-type]
+    ax.errorbar(rows.index, rows["miss"], rows["miss_se"], fmt="none", color=COLORS[color], lw=1)
+    ax.axhline(0.1, color=COLORS["limit"], linestyle="--", linewidth=1)
+    log_axis(ax, list(rows.index))
+    ax.set_ylim(
+        0, max(ax.get_ylim()[1] * (len(ax.containers) > 1), 1.15 * rows["miss"].max(), 0.15)
+    )
+    ax.set_ylabel("Misses")
+    percent(ax.yaxis)
+
+
+def log_axis(ax: Axes, values: list[float]) -> None:
+    """A logarithmic x axis with a tick at each value."""
+    ax.set_xscale("log")
+    ax.set_xticks(values, [f"{value:,g}" for value in values])
+    ax.xaxis.set_minor_locator(NullLocator())

@@ -1,0 +1,115 @@
+"""What a scenario is: a source of data sets that can tell any fitted model's true error."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils import _safe_indexing
+
+from cvcompanion.checks import Seed, check_count, check_rng
+from cvcompanion.errors import InputError
+from cvcompanion.fitting import make_problem
+from cvcompanion.fitting.refit import Refitter
+from cvcompanion.losses import LossLike
+
+TEST_ROWS = 20_000  # stand in for the population where there is no closed form
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One data set.
+
+    Attributes
+    ----------
+    X, y
+        Features and responses.
+    true_error : callable
+        Takes a fitted model and returns its expected loss on a new row.
+    structure : dict
+        ``groups`` or ``time``, if the rows have them.
+    """
+
+    X: Any
+    y: NDArray
+    true_error: Callable[[Any], float]
+    structure: dict[str, NDArray] = field(default_factory=dict)
+
+
+class Scenario(ABC):
+    """Subclass this, with ``estimator``, ``loss`` and `draw`, to study a setting of your own."""
+
+    estimator: Any
+    loss: LossLike
+
+    @abstractmethod
+    def draw(self, rng: Seed = None) -> Sample:
+        """Draw one data set."""
+
+    @property
+    def estimators(self) -> tuple[Any, ...]:
+        """The leading arguments of an interval method."""
+        return (self.estimator,)
+
+    def true_error(self, sample: Sample, seed: int = 0) -> float:
+        """Err_XY: the true error of the estimator once it is fitted to all of ``sample``."""
+        return self._true_error_of(self.estimator, sample, seed)
+
+    def _true_error_of(self, estimator: Any, sample: Sample, seed: int) -> float:
+        problem = make_problem(estimator, sample.X, sample.y, self.loss, needs_row_losses=False)
+        return float(sample.true_error(Refitter(problem).fit(np.arange(problem.n_rows), seed)))
+
+
+def measured_error(model: Any, X: Any, y: NDArray, loss: LossLike) -> float:
+    """A fitted model's error on these rows."""
+    problem = make_problem(model, X, y, loss, needs_row_losses=False)
+    everyone = np.arange(problem.n_rows)
+    prediction = Refitter(problem).predict(model, everyone, everyone)
+    return problem.loss.report(problem.row_losses(problem.truth, prediction).mean())
+
+
+@dataclass
+class Population(Scenario):
+    """Draw ``n_rows`` from a real table; the rows not drawn give the true error."""
+
+    X: Any
+    y: NDArray
+    n_rows: int
+    estimator: Any
+    loss: LossLike = None
+
+    def __post_init__(self) -> None:
+        self.y = make_problem(self.estimator, self.X, self.y, self.loss, needs_row_losses=False).y
+        if check_count("n_rows", self.n_rows, 2) > len(self.y) - 2:
+            raise InputError(f"n_rows must leave some of the {len(self.y)} rows to test on.")
+
+    def draw(self, rng: Seed = None) -> Sample:
+        drawn, rest = np.split(check_rng(rng).permutation(len(self.y)), [self.n_rows])
+
+        def true_error(model: Any) -> float:
+            return measured_error(model, _safe_indexing(self.X, rest), self.y[rest], self.loss)
+
+        return Sample(_safe_indexing(self.X, drawn), self.y[drawn], true_error)
+
+
+@dataclass
+class Comparison(Scenario):
+    """For studying `compare`: the truth is the scenario's error minus that of ``rival``."""
+
+    scenario: Scenario
+    rival: Any
+
+    def __post_init__(self) -> None:
+        self.estimator, self.loss = self.scenario.estimator, self.scenario.loss
+
+    def draw(self, rng: Seed = None) -> Sample:
+        return self.scenario.draw(rng)
+
+    @property
+    def estimators(self) -> tuple[Any, ...]:
+        return self.estimator, self.rival
+
+    def true_error(self, sample: Sample, seed: int = 0) -> float:
+        return super().true_error(sample, seed) - self._true_error_of(self.rival, sample, seed)
