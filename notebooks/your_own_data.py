@@ -91,14 +91,15 @@ if result.limit is not None:
     ax.annotate(" limit", (result.limit, 1.35), color=COLORS["limit"])
 ax.set(yticks=[0, 1], yticklabels=["Baseline", "Model"], ylim=(-0.6, 1.7), xlabel=loss_name)
 ax.set_xlim(left=0)
+ax.locator_params(axis="x", nbins=5)
 show(fig, "own-data-baseline", f"Estimates and intervals for the model and the baseline. {title}.")
 
 # %% tags=["report", "remove-input"]
 reach = "interval" if ours.alternative == "two-sided" else "one-sided bound"
 say(
-    f"Dots are estimates: {ours.estimate:,.6g} for the model and {theirs.estimate:,.6g} for the "
-    f"baseline. Lines show each {ours.confidence_level * 100:g}% {reach}."
+    f"Dots are estimates, and lines show each {ours.confidence_level * 100:g}% {reach}. For the baseline:"
 )
+theirs
 
 # %% [markdown] tags=["report"]
 # ## What the interval does not say

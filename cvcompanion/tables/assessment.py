@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 from sklearn.base import is_classifier
+from threadpoolctl import threadpool_limits
 
 import cvcompanion as cvc
 from cvcompanion.checks import check_choice
@@ -95,7 +96,9 @@ def assess_table(
     else:
         estimator, X = own_model, features
     loss = loss or ("zero_one" if classify else "rmse")
-    with warnings.catch_warnings(record=True) as raised:
+    # A linear fit is so small that BLAS threads spend longer waiting than working.
+    threads = 1 if model == "linear" else None
+    with threadpool_limits(threads), warnings.catch_warnings(record=True) as raised:
         interval = cvc.assess(
             estimator,
             X,

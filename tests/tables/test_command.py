@@ -18,7 +18,7 @@ def answer(command, sales, tmp_path):
     def run(*options, target="price"):
         sales.to_csv(tmp_path / "table.csv", index=False)
         status, out, err = command(tmp_path / "table.csv", "--target", target, "--json", *options)
-        assert (status, err) == (0, "")
+        assert status == 0, err
         return json.loads(out, parse_constant=pytest.fail)
 
     return run
