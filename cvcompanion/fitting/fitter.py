@@ -1,6 +1,7 @@
 """Run the fits of some splits, by a fast path where one applies and by refitting otherwise."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from typing import Self
 
 import numpy as np
@@ -14,8 +15,10 @@ from cvcompanion.fitting.problem import Problem
 from cvcompanion.fitting.refit import Refitted, Refitter, refit
 from cvcompanion.progress import WarningRelay, in_background, progress_bar
 from cvcompanion.splits import Pattern, Splits
+from cvcompanion.threads import one_blas_thread
 
 FEWEST_FAST_FITS = 4  # setting a fast path up costs about two refits
+SMALL_TABLE = 100_000  # values; below this, threads wait longer than they work
 REFIT_BATCH_VALUES = 2_000_000
 Batch = tuple[NDArray, NDArray]
 
@@ -35,6 +38,7 @@ class Fitter:
         self._n_jobs = n_jobs
         self._fits_per_task = max(1, planned_fits // 500)
         self._warnings = WarningRelay()
+        self._is_small = np.prod(getattr(problem.X, "shape", problem.n_rows)) < SMALL_TABLE
 
     def __enter__(self) -> Self:
         return self
@@ -51,7 +55,8 @@ class Fitter:
         for blocks, losses, solved in self._without_refitting(splits):
             self.progress.update(int(solved.sum()))
             if not solved.all():
-                self._refit(pattern, blocks, losses, ~solved)
+                with one_blas_thread() if self._is_small else nullcontext():
+                    self._refit(pattern, blocks, losses, ~solved)
             self.n_fits += solved.size
             self._n_rounds += len(blocks)
             yield blocks, losses

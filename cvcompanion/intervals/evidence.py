@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from cvcompanion.fitting import Problem
 from cvcompanion.intervals.level import Level
+from cvcompanion.losses import Loss
 from cvcompanion.result import Interval
 
 # How fast the standard error grows with the error, per unit of skewness over sqrt(n), below and
@@ -30,6 +31,7 @@ class Evidence:
     n_fits: int
     target: str
     notes: tuple[str, ...] = ()
+    least_lean: float = -np.inf  # a floor on the skewness of the estimate
 
 
 def combine(problems: list[Problem], means: list[float]) -> float:
@@ -66,38 +68,23 @@ def by_group(values: NDArray, groups: NDArray | None) -> NDArray:
 
 
 def interval_from(evidence: Evidence, problems: list[Problem], level: Level) -> Interval:
-    """Bend a t interval to the skew of the losses."""
-    loss, is_difference = problems[0].loss, len(problems) == 2
-    units, n = evidence.by_unit, len(evidence.by_unit)
-    skewness, sd = 0.0, units.std(ddof=1)
-    if sd > 1e-12 * np.abs(units).max():
-        skewness = np.mean(((units - units.mean()) / sd) ** 3) * n**2 / max((n - 1) * (n - 2), 1)
-    is_unbounded = not is_difference and np.isinf(loss.high)
-    if (
-        is_unbounded
-        and np.isinf(loss.worst)
-        and units.mean() > 0
-        and _is_nonnegative(problems, units)
-    ):
-        skewness = max(skewness, 2 * sd / units.mean())  # that of a gamma distribution
+    """The interval for one model's error, or for the difference between two."""
+    problem, units, is_difference = problems[0], evidence.by_unit, len(problems) == 2
+    loss, notes = problem.loss, [*evidence.notes, *_concentration(units, problem)]
+    distances = _t_distances(evidence, level) if is_difference else _bent(evidence, loss, level)
+    low, high = evidence.estimate + evidence.standard_error * np.array(distances)
 
-    ends, lean = [], skewness / np.sqrt(n)
-    bends = UNBOUNDED_BEND if is_unbounded and skewness > 0 else BOUNDED_BEND
-    for side, bend, power in zip((-1, 1), bends, INFLATION_POWERS, strict=True):
-        bend *= lean * evidence.inflation ** (np.mean(INFLATION_POWERS) if is_difference else power)
-        distance = side * level.quantile(evidence.df) + lean / 6
-        bent = _stretch(distance, bend)
-        ends.append(evidence.estimate + evidence.standard_error * bent)
-    low, high = ends
-
-    n_tested = n if loss.per_row else min(n, 2 * np.bincount(problems[0].truth).min())
-    if np.isfinite(loss.worst):
-        # Mistakes of a kind that no held-out row made may still be this common.
-        unseen = 1 - level.tail ** (1 / n_tested)
-        if not is_difference:
-            high = max(high, unseen)
-        elif loss.name == "zero_one" and units.any():
-            low, high = min(low, evidence.estimate - unseen), max(high, evidence.estimate + unseen)
+    n_tested = len(units)
+    if not loss.per_row:
+        n_tested = min(n_tested, 2 * np.bincount(problem.truth).min())
+    # Mistakes of a kind that no held-out row made may still be this common.
+    unseen = level.unseen_share(n_tested)
+    if not is_difference and np.isfinite(loss.worst):
+        high = max(high, unseen)
+    elif is_difference and not units.any():
+        notes.append("The two models had the same loss on every held-out row.")
+    elif is_difference and loss.name == "zero_one":
+        low, high = min(low, evidence.estimate - unseen), max(high, evidence.estimate + unseen)
     return level.interval(
         "compare" if is_difference else "assess",
         loss,
@@ -107,8 +94,37 @@ def interval_from(evidence: Evidence, problems: list[Problem], level: Level) -> 
         target=evidence.target,
         n_tested=n_tested,
         n_fits=evidence.n_fits,
-        notes=[*evidence.notes, *_concentration(units, problems[0])],
+        notes=notes,
         is_difference=is_difference,
+    )
+
+
+def _moment(units: NDArray, order: int) -> float:
+    sd = units.std()
+    is_constant = sd <= 1e-12 * np.abs(units).max()
+    return 0.0 if is_constant else float(np.mean(((units - units.mean()) / sd) ** order))
+
+
+def _t_distances(evidence: Evidence, level: Level) -> tuple[float, float]:
+    """A difference has no floor to lean away from; heavy tails cost it degrees of freedom."""
+    units = evidence.by_unit
+    from_tails = max(2 * len(units) / max(_moment(units, 4) - 1, 1), 3)
+    quantile = level.quantile(min(evidence.df, from_tails))
+    return -quantile, quantile
+
+
+def _bent(evidence: Evidence, loss: Loss, level: Level) -> tuple[float, ...]:
+    """How many standard errors each end lies from the estimate, allowing for skew."""
+    units, n = evidence.by_unit, len(evidence.by_unit)
+    skewness = _moment(units, 3) * np.sqrt(n * (n - 1)) / (n - 2)
+    if np.isinf(loss.worst) and units.mean() > 0 and (loss.low == 0 or units.min() >= 0):
+        skewness = max(skewness, 2 * units.std(ddof=1) / units.mean())  # a gamma distribution's
+    lean = max(skewness / np.sqrt(n), evidence.least_lean)
+    bends = UNBOUNDED_BEND if np.isinf(loss.high) and lean > 0 else BOUNDED_BEND
+    quantile = level.quantile(evidence.df)
+    return tuple(
+        _stretch(side * quantile + lean / 6, bend * lean * evidence.inflation**power)
+        for side, bend, power in zip((-1, 1), bends, INFLATION_POWERS, strict=True)
     )
 
 
@@ -117,10 +133,6 @@ def _stretch(distance: float, bend: float) -> float:
     if bend * distance <= MOST_GROWTH:
         return np.expm1(bend * distance) / bend if bend else distance
     return (np.exp(MOST_GROWTH) * (1 + bend * distance - MOST_GROWTH) - 1) / bend
-
-
-def _is_nonnegative(problems: list[Problem], units: NDArray) -> bool:
-    return problems[0].loss.low == 0 or units.min() >= 0
 
 
 def _concentration(units: NDArray, problem: Problem) -> list[str]:

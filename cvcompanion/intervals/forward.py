@@ -9,6 +9,7 @@ from cvcompanion.intervals.evidence import Evidence, by_group, combine, contribu
 from cvcompanion.splits import TEST, TRAIN_TEST, Splits, forward_rounds
 
 MOST_PERIODS = 10
+DRIFT_ALLOWANCE = 1.5  # drift is persistent, so a few periods understate it
 ROWS_IN_A_PERIOD = 10  # fewer periods are used if they would be smaller than this
 
 
@@ -42,17 +43,19 @@ def forward_evidence(fitters: list[Fitter]) -> Evidence:
         raise InputError("Too few groups: the later half of the rows must hold at least 3.")
     # The variance that chance alone gives a period's error; groups that fill a period hide it.
     chance = units.var(ddof=1) / len(units) * len(rows) / np.maximum(sizes - 1, 1)
-    weights, variance, drift_share = _forecast(errors, chance, sizes)
+    weights, variance, drift_share = _forecast(errors, chance)
 
-    means = [weights @ (np.bincount(period, own) / sizes) for own in losses]
-    independent = values.var(ddof=1) / len(rows)
+    by_period = [np.bincount(period, own) / sizes for own in losses]
+    # A falling trend is followed no further than the best period seen.
+    means = [max(weights @ own, own.min()) for own in by_period]
+    is_positive = len(problems) == 1 and errors.min() > 0 and np.isinf(problem.loss.high)
     df = 1 / (drift_share**2 / (len(rounds) - 1) + (1 - drift_share) ** 2 / (len(units) - 1))
     return Evidence(
         combine(problems, means),
         float(np.sqrt(variance)),
         df,
         by_group(values[None], groups)[0],
-        max(variance / independent, 1) if independent else 1,
+        1.0,
         sum(fitter.n_fits for fitter in fitters),
         f"the model fitted to all the rows, over the next period of about {sizes.mean():,.0f} rows",
         (
@@ -60,20 +63,20 @@ def forward_evidence(fitters: list[Fitter]) -> Evidence:
             "assumes that the error will go on changing as it did between them; a new kind of "
             "shock, or a longer horizon, is not covered.",
         ),
+        least_lean=np.sqrt(variance) / errors.mean() if is_positive else -np.inf,
     )
 
 
-def _forecast(errors: NDArray, chance: NDArray, sizes: NDArray) -> tuple[NDArray, float, float]:
+def _forecast(errors: NDArray, chance: NDArray) -> tuple[NDArray, float, float]:
     """Weights on the periods, the forecast's variance, and the share of that due to drift.
 
-    Spread between periods beyond chance is drift. The more of it there is, the more the latest
-    period counts, and the next period may drift as far again.
+    The weights carry a straight line through the periods' errors one period further. Spread
+    between periods beyond chance is drift, and the next period may drift as far again.
     """
-    spread = errors.var(ddof=1)
-    drift = max(spread - chance.mean(), 0)
-    recency = drift / spread / 2 if drift else 0
-    weights = (1 - recency) * sizes / sizes.sum()
-    weights[-1] += recency
+    k = len(errors)
+    position = np.arange(k) - (k - 1) / 2
+    weights = 1 / k + position * (k + 1) / 2 / (position @ position)
+    drift = DRIFT_ALLOWANCE * max(errors.var(ddof=1) - chance.mean(), 0)
     from_drift = drift * (1 + weights @ weights)
     variance = from_drift + weights**2 @ chance
     return weights, variance, from_drift / variance if variance else 0

@@ -40,6 +40,10 @@ class Level:
         """Of the normal distribution, or of Student's t."""
         return float(-ndtri(self.tail) if df is None else -stdtrit(df, self.tail))
 
+    def unseen_share(self, n_tested: int) -> float:
+        """The exact binomial bound on the share of rows unlike any that was tested."""
+        return 1 - self.tail ** (1 / n_tested)
+
     def interval(
         self,
         method: str,
@@ -63,8 +67,7 @@ class Level:
         if is_difference:
             floor, ceiling = floor - ceiling, ceiling - floor
         elif np.isfinite(loss.worst) and standard_error < 1e-12:
-            # The exact binomial bound on the share of rows unlike any that was seen.
-            unseen = 1 - self.tail ** (1 / n_tested)
+            unseen = self.unseen_share(n_tested)
             low = min(low, estimate * (1 - unseen))
             high = max(high, estimate + unseen * (loss.worst - estimate))
             notes.append(

@@ -14,7 +14,7 @@ from cvcompanion.splits import Splits, deal, k_fold_pattern
 
 FEWEST_ROWS, FEWEST_GROUPS, FEWEST_OF_A_CLASS = 10, 5, 4
 FEWEST_FITS = 30
-MOST_PAIRED_ROUNDS = 64  # pairing rounds is quadratic, so longer runs are paired in parts
+MOST_PAIRED_ROUNDS = 32  # pairing rounds is quadratic, so longer runs are paired in parts
 EXTRAPOLATION = 0.75  # of what a 1/n learning curve implies; the full step is too noisy
 # Of the way that rows sway one another, the share that is mutual: a prior for short runs.
 MUTUAL_PRIOR, MUTUAL_PRIOR_SD = 0.3, 0.3
@@ -29,7 +29,7 @@ class Effort:
     width_noise: float  # stop once the width's relative sd between seeds is below this
 
 
-FAST = Effort(first_fits=320, most_fits=2_700, most_rows_fitted=2_700_000, width_noise=0.012)
+FAST = Effort(first_fits=320, most_fits=2_700, most_rows_fitted=2_700_000, width_noise=0.02)
 REFIT = Effort(first_fits=80, most_fits=250, most_rows_fitted=500_000, width_noise=0.04)
 
 
@@ -123,7 +123,9 @@ def _weigh(
     is_scaled = len(problems) == 1 and fine_losses[0].min() >= 0 and fine_losses[0].any()
     scale = means[0] / fine_losses[0].mean() if is_scaled else 1.0
 
-    inflation, inflation_noise = _inflation(coarse_units, np.array(coarse.folds))
+    inflation, inflation_noise = _inflation(
+        coarse_units, np.array(coarse.folds), is_difference=len(problems) == 2
+    )
     standard_error = scale * np.sqrt(inflation * units.var(ddof=1) / n)
 
     noise = 0.0
@@ -149,7 +151,7 @@ def _extrapolate(coarse: float, fine: float, step: float, *, is_positive: bool) 
     return fine * np.clip(fine / coarse, 0.25, 1.25) ** step if coarse else fine
 
 
-def _inflation(units: NDArray, folds: NDArray) -> tuple[float, float]:
+def _inflation(units: NDArray, folds: NDArray, *, is_difference: bool) -> tuple[float, float]:
     """The variance of the mean over what independent units would give, and its noise."""
     variance = units.mean(axis=0).var(ddof=1)
     # By Cauchy and Schwarz, the covariance cannot pass this; it gets there if all sway is mutual.
@@ -161,5 +163,6 @@ def _inflation(units: NDArray, folds: NDArray) -> tuple[float, float]:
     measured, error = covariances.mean() / sway, np.linalg.norm(errors) / len(parts) / sway
     trust = MUTUAL_PRIOR_SD**2 / (MUTUAL_PRIOR_SD**2 + error**2)
     mutual = np.clip(MUTUAL_PRIOR + trust * (measured - MUTUAL_PRIOR), 0, 1.2)
-    counted = mutual + ONE_WAY_ALLOWANCE * max(1 - mutual, 0)
+    # Between similar models the mutual part is most of the variance, and far from normal.
+    counted = 2 * mutual if is_difference else mutual + ONE_WAY_ALLOWANCE * max(1 - mutual, 0)
     return 1 + counted * sway / variance, trust * error * sway / variance

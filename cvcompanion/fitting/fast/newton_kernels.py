@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 from cvcompanion.fitting.fast.compiled import inner, kernel
 
 SMALLEST_PIVOT = 1e-8
-LAST_STEP = 1e-4  # in log odds; Newton's method then leaves an error near its square
+LAST_STEP = 1e-3  # in log odds; Newton's method then leaves an error near its square
 SAFE_STEP = 1.5  # a step that moves no log odds further than this lowers the objective
 MOST_NEWTON_STEPS = 30
 MOST_SUPPORT_GUESSES = 40
 TIE = 1e-8  # an unused column this near to entering makes the optimum ambiguous
 SCREEN = 0.9  # columns predicted to be this near to entering join the working set
+CROWDED = 16  # with more active columns, an exact solve costs more than a check
 ROUGH_SWEEPS = 4
 ROWS_AT_ONCE = 512
 
@@ -343,6 +344,10 @@ def solve_round(
     solved, waiting = np.zeros(n_fits, np.bool_), np.empty(n_fits, np.int64)
     strength, threshold = np.empty(n_fits), np.empty(n_fits)
 
+    n_active = 0
+    for j in range(width):
+        n_active += start[0, j] != 0
+    is_crowded = sparse and n_active > CROWDED
     n_orphans = 0
     while n_orphans < n_fits and parents[n_orphans, 0] < 0:
         n_orphans += 1
@@ -357,8 +362,8 @@ def solve_round(
                     coefficients[f, j], gradients[f, j] = start[0, j], start[1, j]
         n_waiting, n_passes = stop - first, 0
         while n_waiting and n_passes < 100:
-            # A sparse fit's first pass only looks for columns that the working set lacks.
-            n_fitted, rough = 0, sparse and not n_passes
+            # A crowded fit's first pass only looks for columns that the working set lacks.
+            n_fitted, rough = 0, is_crowded and not n_passes
             for position in range(n_waiting):
                 f = waiting[position]
                 n_train = _training_first(copies[f], blocks, order)
