@@ -5,7 +5,7 @@ PROFILE ?= standard
 UV := .tools/bin/uv
 RUN := $(UV) run --locked --compile-bytecode --python $(PYTHON)
 
-.PHONY: book lab export test clean
+.PHONY: book lab export lint test test-oldest clean
 
 book: $(UV)
 	$(RUN) --no-dev --extra book cvcompanion build --profile $(PROFILE) $(ARGS)
@@ -18,6 +18,19 @@ export: $(UV)
 
 test: $(UV)
 	PATH="$(CURDIR)/.tools/bin:$$PATH" $(RUN) --all-extras pytest $(ARGS)
+
+lint: $(UV)
+	$(RUN) --all-extras ruff check .
+	$(RUN) --all-extras ruff format --check .
+	$(RUN) --all-extras mypy
+
+# TESTS=tests runs the book's tests too, on the oldest versions that pyproject.toml allows.
+test-oldest: TESTS ?= tests/core tests/tables
+test-oldest: $(UV)
+	$(UV) venv --quiet --allow-existing --python $(PYTHON) .tools/oldest
+	$(UV) pip install --quiet --compile-bytecode --python .tools/oldest --resolution lowest-direct \
+		--editable ".[book,dask]" --group dev
+	PATH="$(CURDIR)/.tools/bin:$$PATH" .tools/oldest/bin/python -m pytest $(TESTS) $(ARGS)
 
 clean:
 	rm -rf _build

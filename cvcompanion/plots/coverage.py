@@ -73,7 +73,7 @@ def draw_misses(
     ax: Axes, rows: pd.DataFrame, name: str = "_", color: str = "naive", **style: object
 ) -> None:
     """Total misses against the numeric index of ``rows``, beside the promised 10%."""
-    ax.plot(rows.index, rows["miss"], "o-", color=COLORS[color], label=name, **style)  # type: ignore[arg-type]
+    ax.plot(rows.index, rows["miss"], marker="o", color=COLORS[color], label=name, **style)  # type: ignore[arg-type]
     ax.errorbar(rows.index, rows["miss"], rows["miss_se"], fmt="none", color=COLORS[color], lw=1)
     ax.axhline(0.1, color=COLORS["limit"], linestyle="--", linewidth=1)
     log_axis(ax, list(rows.index))

@@ -17,6 +17,11 @@ def rate(happened: ArrayLike) -> str:
     return f"{mean_of(100 * np.asarray(happened, float), '.1f')}%"
 
 
+def miss_rate(row: pd.Series, side: str = "miss") -> str:
+    """One rate from a row of `summarize_coverage`."""
+    return _with_error(100 * row[side], 100 * row[f"{side}_se"], ".1f") + "%"
+
+
 def mean_of(values: ArrayLike, spec: str = ".2f") -> str:
     """A simulated mean, with its Monte Carlo standard error."""
     values = np.asarray(values, float)

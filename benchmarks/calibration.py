@@ -1,0 +1,151 @@
+"""Measure how often every method misses, on the calibration suite, and print Markdown tables.
+
+    python benchmarks/calibration.py [--data FOLDER] [--share 0.1] [--only TEXT]
+
+Each finished scenario is kept in _build/calibration; delete that folder to start again.
+"""
+
+import argparse
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import joblib
+import numpy as np
+import pandas as pd
+from suite import Case, structured_cases, suite
+
+import cvcompanion as cvc
+from cvcompanion.fitting import make_problem
+from cvcompanion.intervals.assess import gather_evidence
+from cvcompanion.intervals.evidence import interval_from
+from cvcompanion.intervals.level import Level
+from cvcompanion.simulation import Comparison
+
+SEED = 2024
+RESULTS = Path("_build/calibration")
+_last_fits: dict[str, Any] = {}
+
+
+def assess_at(level: float, estimator: Any, X: Any, y: Any, **options: Any) -> cvc.Interval:
+    """`assess`, sharing one set of fits between the two levels."""
+    if _last_fits.get("X") is not X:
+        problems = [make_problem(estimator, X, y, options["loss"])]
+        _last_fits.update(X=X, result=(gather_evidence(problems, options["rng"], 1), problems))
+    return interval_from(*_last_fits["result"], Level(level, "two-sided"))
+
+
+def nested_at(level: float, n_repeats: int, model: Any, X: Any, y: Any, **options: Any) -> Any:
+    """`nested_cv` at 95%; the 90% interval is the same one, narrowed on its own scale."""
+    if level == 0.95:
+        options |= {"confidence_level": level, "n_repeats": n_repeats}
+        _last_fits["nested"] = cvc.nested_cv(model, X, y, **options)
+        return _last_fits["nested"]
+    wide = _last_fits["nested"]
+    scale: Callable = (lambda p: np.arcsin(np.sqrt(p))) if wide.loss == "zero_one" else float
+    back: Callable = (lambda a: np.sin(a) ** 2) if wide.loss == "zero_one" else float
+    centre = scale(wide.estimate)
+    shrink = Level(level, "two-sided").quantile() / Level(0.95, "two-sided").quantile()
+    margin = shrink * (scale(wide.high) - centre)
+    return replace(wide, low=back(max(centre - margin, 0)), high=back(centre + margin))
+
+
+def methods_for(case: Case) -> dict[str, Callable]:
+    return {
+        "assess 95": partial(assess_at, 0.95),
+        "assess": partial(assess_at, 0.9),
+        "nested 95": partial(nested_at, 0.95, case.nested_repeats),
+        "nested": partial(nested_at, 0.9, case.nested_repeats),
+        "naive": cvc.naive_cv,
+        "Wald": cvc.wald_cv,
+        "holdout": cvc.holdout,
+        "corrected t": cvc.corrected_t,
+    }
+
+
+DEAR_METHODS = {
+    "conservative z": partial(cvc.conservative_z, n_repeats=5),
+    ".632+": partial(cvc.bootstrap_632, n_resamples=50),
+}
+
+
+def run(name: str, case: Case, methods: Any, share: float) -> pd.DataFrame:
+    n_simulations = max(20, round(share * case.n_simulations))
+    saved = RESULTS / f"{joblib.hash([name, list(methods), n_simulations])}.csv"
+    if not saved.exists():
+        options = {"confidence_level": 0.9, "rng": SEED, "n_jobs": -1}
+        study = cvc.coverage_study(
+            {name: case.scenario}, methods, n_simulations=n_simulations, **options
+        )
+        RESULTS.mkdir(parents=True, exist_ok=True)
+        cvc.summarize_coverage(study).to_csv(saved)
+    return pd.read_csv(saved, index_col=0)
+
+
+def misses(row: pd.Series) -> str:
+    return f"{100 * row.below:.1f} / {100 * row.above:.1f}"
+
+
+def verdict(case: Case, ours: pd.Series, nested: pd.Series, tail: float) -> str:
+    width, allowed = ours.median_width / nested.median_width, 1.4 * tail
+    if case.heavy_tails:
+        allowed = max(allowed, tail + (nested.above - tail) / 2)
+        checks = {"above": ours.above <= allowed, "width": width <= 1.35}
+    else:
+        checks = {"below": ours.below <= allowed + 1e-9, "above": ours.above <= allowed + 1e-9}
+        checks["width"] = width <= case.widest
+    return ", ".join(f"**{name}**" for name, met in checks.items() if not met) or "none"
+
+
+def print_table(rows: list[dict[str, str]]) -> None:
+    if rows:
+        lines = [list(rows[0]), ["---"] * len(rows[0]), *(row.values() for row in rows)]
+        print("\n".join("| " + " | ".join(line) + " |" for line in lines), end="\n\n", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, help="a folder with the four real tables")
+    parser.add_argument("--share", type=float, default=1, help="of the full simulations")
+    parser.add_argument("--only", default="", help="run the scenarios whose name has this")
+    arguments = parser.parse_args()
+    others = []
+    for half, cases in suite(arguments.data).items():
+        rows = []
+        for name, case in cases.items():
+            if arguments.only not in name:
+                continue
+            found = run(name, case, methods_for(case), arguments.share)
+            row = {"Scenario": name + " (heavy)" * case.heavy_tails}
+            for level, tag, tail in (("90%", "", 0.05), ("95%", " 95", 0.025)):
+                ours, nested = found.loc["assess" + tag], found.loc["nested" + tag]
+                row |= {
+                    f"Nested {level}": misses(nested),
+                    f"`assess` {level}": misses(ours),
+                    f"Width {level}": f"{ours.median_width / nested.median_width:.2f}",
+                    f"Short at {level}": verdict(case, ours, nested, tail),
+                }
+            rows.append(row | {"Fits": f"{found.n_fits['assess']:,.0f}"})
+            rest = pd.concat([found.iloc[4:], run(name, case, DEAR_METHODS, arguments.share / 4)])
+            widths = rest.median_width / found.median_width["nested"]
+            cells = {key: f"{misses(each)} ({widths[key]:.2f})" for key, each in rest.iterrows()}
+            others.append({"Scenario": name} | cells)
+        print(f"### {half}\n")
+        print_table(rows)
+    print("### The other methods\n")
+    print_table(others)
+
+    rows = []
+    for name, case in structured_cases().items():
+        if arguments.only in name:
+            method = cvc.compare if isinstance(case.scenario, Comparison) else cvc.assess
+            found = run(name, case, {"ours": method}, arguments.share)
+            rows.append({"Scenario": name, "Below / above": misses(found.iloc[0])})
+    print("### Differences, groups, time and AUC\n")
+    print_table(rows)
+
+
+if __name__ == "__main__":
+    main()

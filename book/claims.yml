@@ -1,0 +1,82 @@
+# Each claim names the findings that test it; chapters record them with `finding(key, ...)`.
+- source: The digest
+  claim: On the farm sales, the estimate meets the bank's limit and the interval does not.
+  findings: [estimate-passes-interval-fails, kent-interval-misses, limit-unreachable]
+- source: The digest
+  claim: The quadratic scores better than the line, so it is the one to deploy.
+  findings: [line-or-curve]
+- source: The digest
+  claim: Holding out a fifth of a hundred rows harms the model and gives an unreliable test.
+  findings: [refit-bias, small-test-set]
+- source: The digest
+  claim: Choosing a model is easier than measuring its error.
+  findings: [selection-easier, winners-curse]
+- source: The digest
+  claim: An interval for the error is not a prediction interval.
+  findings: [prediction-interval]
+- source: The digest
+  claim: A naive 90% interval can cover as seldom as six times in ten, and so mislead the bank.
+  findings: [misses-shrink-with-n, bank-misled]
+- source: The digest
+  claim: Nested CV covers more often than the naive interval.
+  findings: [nested-covers, nested-lopsided]
+- source: The digest
+  claim: CV has a larger variance for the model's own error than for the average error. (The result is about mean squared error.)
+  findings: [mse-ordering]
+- source: The digest
+  claim: An imaginary second draw of prices would estimate our model's error as well as the real one.
+  findings: [imaginary-prices]
+- source: The digest
+  claim: Refitting after a split invalidates the estimate and its interval.
+  findings: [refit-invalidates, refit-safe-side]
+- source: The digest
+  claim: With plenty of data, a simple split is enough.
+  findings: [refit-fixed-p, refit-invalidates]
+- source: The digest
+  claim: The results need independent rows, and real data usually call for a temporal split.
+  findings: [temporal-split, grouped-split, real-sales]
+- source: The digest
+  claim: The results matter only for unpenalised linear models.
+  findings: [correlation-returns, penalty-helps, opening-example]
+- source: The digest
+  claim: The results matter only for small data sets, which sits oddly with proofs in which rows and features grow without limit.
+  findings: [not-only-small-data, rates]
+- source: The digest
+  claim: More rows for the same features, or a stronger penalty, make the naive interval more accurate.
+  findings: [misses-shrink-with-n, penalty-helps]
+- source: The digest
+  claim: Most common estimates of error are linearly invariant.
+  findings: [other-estimators]
+- source: The paper
+  claim: For least squares, the CV estimate is independent of the true error, given the features.
+  findings: [independence]
+- source: The paper
+  claim: The same holds for data splitting with a refit, for Cp and for the bootstrap.
+  findings: [other-estimators]
+- source: The paper
+  claim: The design matters little, and the true error's gap from its average persists as rows and features grow together.
+  findings: [three-errors-differ, rates]
+- source: The paper
+  claim: Held-out losses are correlated, so the naive interval is too narrow.
+  findings: [losses-correlated, naive-misses, folds-no-cure]
+- source: The paper
+  claim: In a sparse logistic model, a naive 90% interval misses about 30% of the time.
+  findings: [opening-example]
+- source: The paper
+  claim: Nested CV restores coverage, at the price of width and of many fits.
+  findings: [paper-nested-covers, paper-nested-lopsided, paper-widths, nested-repetitions]
+- source: The Elements of Statistical Learning
+  claim: CV estimates expected error well, and conditional error poorly.
+  findings: [esl-unbiased, esl-nearer-expected, esl-negative]
+- source: The Elements of Statistical Learning
+  claim: Ten folds follow the conditional error better than leave-one-out.
+  findings: [esl-loo-no-better]
+- source: The Elements of Statistical Learning
+  claim: Screening features before CV gives a wildly optimistic error.
+  findings: [screening-outside]
+- source: This book
+  claim: Skew breaks an interval's upper end, and leaning the interval mends much of the damage.
+  findings: [skew-upper-end, assess-farms, assess-heavy-tails]
+- source: This book
+  claim: A whole search can be assessed, and two models compared, with the same tools.
+  findings: [search-assessed, compare-covers]

@@ -1,0 +1,356 @@
+# %% [markdown]
+# # Choosing, tuning and comparing models
+#
+# > **We tried many models and kept the one with the best score. Can we give the bank that score?**
+#
+# No. The winner won partly on merit and partly by luck, and its score includes the luck. The cure is to treat the choosing as part of the recipe, and to cross-validate all of it. And if the question is which of two
+# models is better, there is a sharper tool than setting two intervals side by side.
+
+# %% tags=["parameters"]
+n_farms = 100
+noise_sd = 350_000.0  # dollars
+seed = 18
+n_simulations = 200
+n_screens = 50
+n_searches = 40
+
+# %%
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from sklearn.feature_selection import SelectKBest, f_classif, f_regression
+from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.model_selection import GridSearchCV
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+
+import cvcompanion as cvc
+from cvcompanion import plots
+from cvcompanion.notebook import answer, finding, say, show
+from cvcompanion.plots import COLORS, dollars, mean_of, rate
+from cvcompanion.simulation import Comparison, Farmland, kent_sample
+
+# %% [markdown]
+# ## The winner's curse
+#
+# So far we have assessed one recipe, fixed in advance. Nobody works that way. We try things, and keep what scores best. Each score is the truth plus an error, and by picking the lowest score we pick, among other things, for an error in our favour.
+#
+# Suppose that a surveyor offers us 64 scores for each farm. None of them affects the price, but we do not know that. We try them in random bundles of five, each added to the acreage and its square, and keep the bundle with the best cross-validated error.
+# All the candidates are equally good on average, so any apparent progress is luck.
+
+# %%
+farmland = Farmland(n_farms, noise_sd, n_features=66)
+tries = [1, 2, 4, 8, 16, 32]
+
+
+def try_bundles(rng):
+    sales, folds = farmland.draw(rng), rng.permutation(n_farms) % 10
+    bundles = [[0, 1, *rng.choice(np.arange(2, 66), 5, replace=False)] for _ in range(max(tries))]
+    scores = [
+        cvc.naive_cv(LinearRegression(), sales.X[:, b], sales.y, loss="rmse", folds=folds).estimate
+        for b in bundles
+    ]
+    results = []
+    for count in tries:
+        winner = np.argmin(scores[:count])
+        kept_columns = sales.X * np.isin(
+            np.arange(66), bundles[winner]
+        )  # a zeroed column is ignored
+        results.append(
+            (scores[winner], sales.true_error(LinearRegression().fit(kept_columns, sales.y)))
+        )
+    return results
+
+
+def repeat(experiment, n_times):
+    rngs = np.random.default_rng(seed).spawn(n_times)
+    return np.array(Parallel(n_jobs=-1)(delayed(experiment)(rng) for rng in rngs))
+
+
+winner_score, winner_truth = repeat(try_bundles, n_simulations).transpose(2, 0, 1)
+
+# %% tags=["hide-input"]
+fig, ax = plots.figure("The more we try, the better the score and the worse the model", height=3.6)
+for values, name, color in [
+    (winner_truth, "Winner's\ntrue error", "truth"),
+    (winner_score, "Winner's\nCV score", "naive"),
+]:
+    ax.plot(tries, values.mean(axis=0), "o-", color=COLORS[color], label=name)
+    ax.errorbar(
+        tries,
+        values.mean(axis=0),
+        pd.DataFrame(values).sem(),
+        fmt="none",
+        color=COLORS[color],
+        linewidth=1,
+    )
+ax.set(
+    xlabel="Candidates tried",
+    ylabel="RMSE (thousands of dollars)",
+    title="Whiskers: one Monte Carlo error",
+)
+plots.log_axis(ax, tries)
+plots.thousands(ax.yaxis)
+plots.label_ends(ax)
+show(
+    fig,
+    "winners-curse",
+    "As candidates are added the winner's score falls, while its true error rises.",
+)
+
+# %% tags=["remove-input"]
+optimism = winner_truth - winner_score
+finding(
+    "winners-curse",
+    "The winner's score is optimistic, and more so the more candidates it beat.",
+    optimism[:, -1].mean() > max(0, optimism[:, 0].mean()) + 0.02 * noise_sd,
+    f"With one candidate, the true RMSE minus the score is {mean_of(optimism[:, 0], ',.0f')} dollars. For the best of {tries[-1]} it is {mean_of(optimism[:, -1], ',.0f')}.",
+)
+
+# %% [markdown]
+# The model gets worse because the bundle that scores best is the one whose scores happen to line up with this sample's noise. It gets large coefficients, and on new farms they are pure error. No interval method can repair this from the winner's losses alone. They are
+# the losses of a recipe that was never really ours.
+#
+# ## The wrong way to cross-validate
+#
+# The curse is at its worst when the choosing does not look like choosing. *The Elements of Statistical Learning* gives the classic case in its Section 7.10.2, and we rerun it here. There are 50 patients in two classes, and 5,000 measurements on each that have nothing to do with the
+# class. Any classifier will be wrong half of the time. We *screen* the features, keeping the 100 that are most correlated with the class, and classify each patient like the one nearest to them.
+#
+# Screening feels like tidying up, something to do before the modelling starts. So one way is to screen on all the patients, and then cross-validate. The other is to screen afresh in each fold, on its training rows alone. Here are both, written out.
+
+
+# %%
+def patients(rng):
+    return rng.normal(size=(50, 5000)), np.arange(50) % 2, rng.permutation(50) % 5
+
+
+def screened_error(X, y, folds, *, inside):
+    wrong = 0
+    for fold in range(5):
+        train, test = folds != fold, folds == fold
+        seen = train if inside else np.ones(50, bool)
+        keep = np.argsort(f_classif(X[seen], y[seen])[0])[-100:]
+        model = KNeighborsClassifier(1).fit(X[train][:, keep], y[train])
+        wrong += np.sum(model.predict(X[test][:, keep]) != y[test])
+    return wrong / 50
+
+
+X, y, folds = patients(np.random.default_rng(seed))
+recipe = make_pipeline(SelectKBest(k=100), KNeighborsClassifier(1))
+print("Screened inside, by hand:", screened_error(X, y, folds, inside=True))
+print("The pipeline, by the package:", cvc.naive_cv(recipe, X, y, folds=folds).estimate)
+
+
+# %%
+def both_ways(rng):
+    sample = patients(rng)
+    return screened_error(*sample, inside=False), screened_error(*sample, inside=True)
+
+
+outside, inside = repeat(both_ways, n_screens).T
+
+# %% tags=["hide-input"]
+fig, ax = plots.figure(
+    "Screening before CV finds a near-perfect classifier in pure noise", height=3.2
+)
+for values, name, color in [
+    (outside, "Screened first", "naive"),
+    (inside, "Screened inside each fold", "limit"),
+]:
+    counts = ax.hist(values, np.arange(-0.01, 0.83, 0.04), color=COLORS[color])[0]
+    plots.label(
+        ax,
+        values.mean(),
+        counts.max(),
+        name,
+        color,
+        xytext=(8, 9) if values is outside else (0, 12),
+        ha="left" if values is outside else "center",
+    )
+ax.set(xlabel="Cross-validated error (the truth is 50%)", ylabel="Data sets")
+ax.margins(y=0.15)
+plots.percent(ax.xaxis)
+show(
+    fig,
+    "screening",
+    "Two histograms of CV error: one piled up near zero, the other spread around one half.",
+)
+
+# %% tags=["remove-input"]
+finding(
+    "screening-outside",
+    "Screening outside cross-validation reports almost no error where the truth is 50%.",
+    outside.mean() < 0.1 and abs(inside.mean() - 0.5) < 0.08,
+    f"It reports {mean_of(100 * outside, '.1f')}% on average. Screening inside each fold reports {mean_of(100 * inside, '.1f')}%.",
+)
+
+# %% [markdown]
+# The held-out patients were not held out. Their classes helped to pick the features, and out of 5,000 there are plenty that happen to fit them. The rule is that every step which looks at the response belongs inside the folds. A scikit-learn pipeline enforces it for you, since
+# the whole pipeline is fitted again in each split.
+#
+# ## Assessing a whole search
+#
+# The same rule cures the winner's curse. "Try these settings, and keep the best by cross-validation" is a recipe like any other: data go in, and a model comes out. `GridSearchCV` packages it as an estimator. When we cross-validate that estimator, each training set runs its own search, and
+# its winner is scored on rows that played no part in the contest.
+#
+# Our search picks how many of the features to keep, ranked by their correlation with the price. That one is well behaved, since the ranking is redone inside the search's own folds. It has only a few candidates, so we should expect only a mild curse.
+
+# %%
+search = GridSearchCV(
+    make_pipeline(SelectKBest(f_regression), LinearRegression()),
+    {"selectkbest__k": [1, 2, 5]},
+    scoring="neg_mean_squared_error",
+    cv=3,
+)
+sales = farmland.draw(seed)
+whole = cvc.assess(search, sales.X, sales.y, loss="rmse", confidence_level=0.9, rng=seed, n_jobs=-1)
+whole
+
+# %% tags=["remove-input"]
+search.fit(sales.X, sales.y)
+say(f"""
+    Fitted to all the sales, the search keeps {search.best_params_["selectkbest__k"]} of the features, and reports a best score of {dollars(np.sqrt(-search.best_score_))}. The model that it delivers has a true RMSE of
+    {dollars(sales.true_error(search))}. Each of the {whole.n_fits} fits above was a complete search. One sample cannot tell us which figure to trust, so we repeat the exercise, with plain 5-fold CV around the search to save time.
+""")
+
+
+# %%
+def search_once(rng):
+    sales = farmland.draw(rng)
+    around = cvc.naive_cv(search, sales.X, sales.y, loss="rmse", n_folds=5, rng=rng).estimate
+    search.fit(sales.X, sales.y)
+    return np.sqrt(-search.best_score_), around, sales.true_error(search)
+
+
+own_score, around, truth = repeat(search_once, n_searches).T
+
+# %% tags=["remove-input"]
+finding(
+    "search-assessed",
+    "Cross-validating the whole search gives a fair estimate of the tuned model's error.",
+    abs(np.mean(around - truth))
+    < 0.015 * noise_sd + 3 * np.std(around - truth) / np.sqrt(n_searches),
+    f"Over {n_searches} samples, its estimate minus the truth is {mean_of(around - truth, ',.0f')} dollars. The search's own best score is lower than that estimate by {mean_of(around - own_score, ',.0f')}.",
+)
+
+# %% [markdown]
+# With three similar candidates the search's own score is not far off. Its optimism is small, and is partly cancelled by the pessimism of training on two thirds of the rows. The trouble is that you cannot know this from the inside. The outer loop costs more, and it is right whether the search
+# has three candidates or three thousand.
+#
+# ## Comparing two models
+#
+# In [the first chapter](farmland.ipynb) we chose between a line and a quadratic by their scores. How sure could we be of that choice? The two intervals overlapped almost entirely, but that settles nothing, because most of their width comes from luck that the two models share. A farm with an
+# odd price is hard for both. If we subtract the two losses farm by farm, the shared part cancels. `compare` does so, on the same splits for both models, and then treats the differences much as `assess` treats losses.
+
+# %%
+acres, price = kent_sample(n_farms, noise_sd, seed)
+line, quadratic = LinearRegression(), Farmland().estimator
+options = {"loss": "rmse", "confidence_level": 0.9, "rng": seed}
+difference = cvc.compare(line, quadratic, acres, price, **options)
+difference
+
+# %% tags=["hide-input"]
+apart = {
+    "Line": cvc.assess(line, acres, price, **options),
+    "Quadratic": cvc.assess(quadratic, acres, price, **options),
+}
+centre, width = (
+    apart["Quadratic"].estimate,
+    np.ptp([apart["Quadratic"].low, apart["Quadratic"].high]),
+)
+title = f"The interval for the difference is {(difference.high - difference.low) / width:.0%} as wide as one model's own"
+fig, axes = plots.figure(title, height=3.6, rows=2, height_ratios=[2, 1])
+for ax, intervals, middle in zip(
+    axes, [apart, {"Line −\nquadratic": difference}], [centre, 0], strict=True
+):
+    for row, each in enumerate(intervals.values()):
+        ax.plot([each.low, each.high], [row, row], "|-", color=COLORS["assess"], markersize=10)
+        ax.plot(each.estimate, row, "o", color=COLORS["assess"])
+    ax.set(
+        yticks=range(len(intervals)),
+        yticklabels=list(intervals),
+        ylim=(-0.6, len(intervals) - 0.4),
+        xlim=(middle - width, middle + width),
+    )
+    plots.thousands(ax.xaxis)
+axes[1].axvline(0, color=COLORS["limit"], linewidth=1, linestyle="--")
+axes[1].set_xlabel("RMSE, with 90% intervals (thousands of dollars)")
+show(
+    fig,
+    "paired",
+    "Two wide, overlapping intervals, and below them the interval for their difference on the same scale.",
+)
+
+# %% tags=["remove-input"]
+exact = Farmland(n_farms, noise_sd)
+true_difference = exact.error_of(line.fit(acres, price)) - exact.error_of(
+    quadratic.fit(acres, price)
+)
+finding(
+    "line-or-curve",
+    "These sales cannot settle whether the line or the quadratic is better.",
+    difference.low < 0 < difference.high,
+    f"The interval for the line's RMSE minus the quadratic's runs from {dollars(difference.low)} to {dollars(difference.high)}. The true difference is {dollars(true_difference)}.",
+)
+
+# %% [markdown]
+# An interval that includes zero still says something useful. Its ends bound what a wrong choice could cost, and when that is little we can choose on other grounds, such as simplicity. As always, we should check that the interval keeps its promise, and see how much data a firm verdict takes.
+
+# %%
+contests = {
+    n: Comparison(Farmland(n, noise_sd, estimator=line), quadratic)
+    for n in (n_farms, 4 * n_farms, 16 * n_farms)
+}
+runs = cvc.coverage_study(
+    contests, [cvc.compare], n_simulations=n_simulations, confidence_level=0.9, rng=seed, n_jobs=-1
+)
+table = (
+    plots.coverage_table(cvc.summarize_coverage(runs))
+    .droplevel(1)
+    .rename(index="{:,} sales".format)
+)
+table.assign(
+    **{"Quadratic shown better": (runs.low > 0).groupby(runs.scenario).apply(rate).to_numpy()}
+)
+
+# %% tags=["remove-input"]
+finding(
+    "compare-covers",
+    "`compare` misses at about the promised rate or less.",
+    (runs.below | runs.above).mean() < 0.135,
+    f"Over the three sizes, the true difference lay below its 90% interval {rate(runs.below)} of the time, and above it {rate(runs.above)}.",
+)
+
+# %% [markdown]
+# Its weaker side is the one on which the more flexible model's advantage is larger than the sample suggests. A sample that happens to show little curvature makes the two models nearly the same, and then their differences look small and steady. One more caution: `compare` is for two recipes
+# named in advance. Comparing the winner of a search with the runner-up brings the curse back.
+#
+# ## In practice
+#
+# - Use cross-validation freely to choose, but do not report the winner's score as its error.
+# - Put every step that looks at the response, from screening to tuning, in one pipeline, and assess the pipeline.
+# - Choices that you make by eye are a search too, and no pipeline can hold them. After many, test on fresh rows.
+# - To compare two models, use `compare`. Overlapping intervals are not a test.
+#
+# ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# **1. Think.** In the first chapter we chose the better of two models and then quoted its interval. Did that break this chapter's rule? How much harm did it do?
+
+# %% [markdown] tags=["solution"]
+# It did break it. The harm was small, because the optimism cannot exceed the noise in the *difference* between the candidates' scores, and with two such similar models that is a small part of the interval's width.
+
+# %% [markdown] tags=["exercise"]
+# **2. Change a parameter.** On `sales`, keep the first 20 features. Compare least squares with `Ridge(100)`, using `options`. What is the estimated difference in RMSE?
+
+# %% tags=["solution"]
+answer(cvc.compare(LinearRegression(), Ridge(100), sales.X[:, :20], sales.y, **options).estimate)
+
+# %% [markdown] tags=["exercise"]
+# **3. Code.** Screening by variance does not look at the classes. On the patients `X`, `y`, keep the 100 features with the largest variance over all rows, then cross-validate the nearest-neighbour classifier with `folds`. What error do you get? Is it suspiciously low?
+
+# %% tags=["solution"]
+most_varied = np.argsort(X.var(axis=0))[-100:]
+answer(
+    cvc.naive_cv(KNeighborsClassifier(1), X[:, most_varied], y, folds=folds).estimate
+)  # no class leaked

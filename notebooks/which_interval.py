@@ -1,0 +1,348 @@
+# %% [markdown]
+# # Which interval should I use?
+#
+# > **The bank cares about one end of the interval, and we have an afternoon. Which method do we run?**
+#
+# Run `assess`. It measures the correlation that the naive formula ignores, with far fewer fits than nested CV, and it leans the interval
+# the way that the losses lean. It is this book's method and not the paper's, so this chapter shows the evidence, including the cases in which it fails.
+
+# %% tags=["parameters"]
+n_farms = 100
+noise_sd = 350_000.0  # dollars
+bank_limit = 350_000.0  # dollars
+seed = 18
+n_simulations = 400
+n_repeats = 30  # within nested CV; the paper uses 200
+n_shown = 100  # intervals in the figure with sliders
+
+# %%
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LinearRegression
+
+import cvcompanion as cvc
+from cvcompanion import plots
+from cvcompanion.intervals.covariance import summed_covariance
+from cvcompanion.notebook import answer, finding, say, show
+from cvcompanion.plots import COLORS, dollars, miss_rate, rate
+from cvcompanion.simulation import Farmland, LinearScenario, LogisticScenario, kent_sample
+
+# %% [markdown]
+# ## All the methods, side by side
+#
+# We begin on the farms with many features. The naive interval, the holdout, the corrected t, the conservative z and [nested CV](nested_cv.ipynb) are as before. *Wald CV* is the
+# naive interval with $n$ in place of $n - 1$, which Bayle and colleagues proved valid for stable models and large samples. The *.632+ bootstrap* is a point estimate, to which we attach
+# a naive standard error. Mallows' Cp gets the exact interval of normal theory. Every method is judged against the true error of the model fitted to all the rows, since that is the model
+# that the bank gets, although some of them were designed for an average error.
+
+# %%
+nested_cv = partial(cvc.nested_cv, n_repeats=n_repeats)
+bootstrap = partial(cvc.bootstrap_632, n_resamples=50)
+everything = [
+    cvc.naive_cv,
+    cvc.wald_cv,
+    cvc.holdout,
+    cvc.corrected_t,
+    cvc.conservative_z,
+    bootstrap,
+    cvc.mallows_cp,
+    nested_cv,
+    cvc.assess,
+]
+
+study = partial(
+    cvc.coverage_study, n_simulations=n_simulations, confidence_level=0.9, rng=seed, n_jobs=-1
+)
+farmland = Farmland(n_farms, noise_sd, n_features=min(20, n_farms // 2))
+runs = study(farmland, everything)
+summary = cvc.summarize_coverage(runs)
+plots.coverage_table(summary, "width", "n_fits", spec=",.0f")
+
+# %% tags=["hide-input"]
+fig = plots.miss_bars(summary, "Few methods keep the promise on both sides at once")
+show(fig, "all-methods", "Bars of misses below and above for nine methods, beside the promised 5%.")
+
+# %% tags=["remove-input"]
+ours = summary.loc["assess"]
+finding(
+    "assess-farms",
+    "On the farms, `assess` is near its promise on both sides, at about the width of nested CV.",
+    max(ours.below, ours.above) < 0.08 and ours.width < 1.15 * summary.width.nested_cv,
+    f"It missed {miss_rate(ours, 'below')} below and {miss_rate(ours, 'above')} above, and was {ours.width / summary.width.nested_cv:.2f} times as wide. It made "
+    f"{ours.n_fits:,.0f} fits on average, where nested CV at the paper's settings makes 11,000.",
+)
+
+# %% [markdown]
+# ## Why skew breaks the upper end
+#
+# A symmetric interval assumes that the standard error is the same wherever the estimate falls. With skewed losses it is not. To isolate the effect, take only five features, so that correlation between losses
+# is slight, and give the noise heavier tails, from a t distribution with five degrees of freedom. Real prices are like that: most sales are ordinary and a few are startling.
+
+# %%
+heavy = LinearScenario(100, 5, noise="t5")
+skewed = study(heavy, [cvc.naive_cv])
+
+# %% tags=["hide-input"]
+fig, ax = plots.figure(
+    "The samples that score too low are also the surest of themselves", height=3.8
+)
+gap = skewed.estimate - skewed.true_error
+ax.scatter(gap[~skewed.above], skewed.standard_error[~skewed.above], s=9, color=COLORS["data"])
+ax.scatter(
+    gap[skewed.above], skewed.standard_error[skewed.above], s=18, marker="x", color=COLORS["naive"]
+)
+ax.axvline(0, color=COLORS["truth"], linewidth=1)
+ax.set(xlabel="Estimate − true error (noise variance = 1)", ylabel="Naive standard error")
+ax.set(xlim=(None, gap.quantile(0.985)), ylim=(0, skewed.standard_error.quantile(0.985)))
+ax.set_title("Crosses: the truth lay above the interval", color=COLORS["limit"])
+show(fig, "skew", "Standard errors rise with the estimate. The misses gather where both are small.")
+
+# %% tags=["remove-input"]
+r, r_text = plots.correlation(skewed.estimate, skewed.standard_error)
+finding(
+    "skew-upper-end",
+    "With skewed losses the estimate and its standard error fall together, so the misses pile up above.",
+    r > 0.5 and skewed.above.mean() > 3 * skewed.below.mean(),
+    f"Their correlation is {r_text}. The truth lay above the naive interval {rate(skewed.above)} of the time, and below it {rate(skewed.below)}.",
+)
+
+# %% [markdown]
+# A sample that caught a startling sale scores too high, but it also gets a huge standard error, and so it covers anyway. A sample that caught none scores too low, with a tiny standard error. Widening both ends alike
+# is a poor remedy, because the lower end was already too far out.
+#
+# ## How `assess` mends it
+#
+# It runs ordinary 5-fold and 10-fold cross-validation on many reshuffles of the rows, and takes three things from them.
+#
+# **The centre.** Averaging over reshuffles removes the luck of the folds. The drop from the 5-fold score to the 10-fold score shows what extra rows are worth, and most of that trend is carried on to the full sample.
+#
+# **The spread.** Two rows' losses are correlated only if each row [sways the other's prediction](naive_misses.ipynb). Reshuffling measures that sway for free. Sometimes row $j$ shares a fold with row $i$, and is then
+# missing from the model that predicts it. Let $M_{ij}$ be the resulting change in row $i$'s loss, and $q$ the chance of sharing a fold. Then the covariance between the two rows' average losses is
+#
+# $$(1 - q)^2 \; \mathbb{E}[M_{ij} M_{ji}].$$
+#
+# One reshuffle gives a very noisy look at each $M_{ij}$, but there are thousands of pairs to average over. We multiply looks from *different* reshuffles, so that their noise does not multiply itself. Here it is in full.
+
+# %%
+sales, rng, n_shuffles = farmland.draw(seed), np.random.default_rng(seed), 30
+folds = np.array([rng.permutation(n_farms) % 5 for _ in range(n_shuffles)])
+losses = np.empty(folds.shape)
+for shuffle, fold in np.ndindex(n_shuffles, 5):
+    out = folds[shuffle] == fold
+    model = LinearRegression().fit(sales.X[~out], sales.y[~out])
+    losses[shuffle, out] = (sales.y[out] - model.predict(sales.X[out])) ** 2
+
+others = ~np.eye(n_farms, dtype=bool)
+together = folds[:, :, None] == folds[:, None, :]
+q = together[:, others].mean()
+looks = (losses - losses.mean(axis=0))[:, :, None] * (together - q) * others / (q * (1 - q))
+products = np.einsum("rij,sji->rs", looks, looks) / others.sum()
+mutual = products[~np.eye(n_shuffles, dtype=bool)].mean()
+mutual *= n_shuffles**2 / ((n_shuffles - 1) ** 2 + 1)  # subtracting each row's mean shrank it
+
+variance = losses.mean(axis=0).var(ddof=1)
+print(f"Inflation by hand: {1 + (n_farms - 1) * (1 - q) ** 2 * mutual / variance:.4f}")
+print(f"From the package:  {1 + summed_covariance(losses, folds)[0] / variance:.4f}")
+
+# %% [markdown]
+# That is the inflation of the variance, from one data set and 150 fits. `assess` adds an allowance for models that jump about between shuffles, as trees do, and keeps reshuffling until the width is steady.
+#
+# **The lean.** If the true error were higher than our estimate, the losses would be larger, and so would the standard error. So `assess` lets the standard error grow on the way up to the upper end, and shrink on the way
+# down, at a rate set by the skewness of the losses. For squared and absolute error it assumes some skew even when the sample shows little, since a lucky sample hides its skew along with its large errors. The rates were tuned on half of a
+# suite of scenarios and checked on the other half. The project's `docs/assess.md` gives every constant and the full table.
+
+# %%
+cases = {
+    "40 rows, 20 features": LinearScenario(40, 20),
+    "Logistic, zero-one loss": LogisticScenario(100, 10),
+    "Uneven noise": LinearScenario(100, 2, noise="heteroscedastic"),
+    "Heavy tails": heavy,
+    "Lognormal noise": LinearScenario(100, 5, noise="lognormal"),
+}
+trials = study(cases, [nested_cv, cvc.assess])
+harder = cvc.summarize_coverage(trials)
+
+# %% tags=["hide-input"]
+fig = plots.miss_bars(
+    harder, "Leaning the interval evens out the misses, though heavy tails still win some"
+)
+show(fig, "harder-cases", "Misses below and above for nested CV and assess in five scenarios.")
+
+# %% tags=["remove-input"]
+tails = trials[trials.scenario.isin(["Heavy tails", "Lognormal noise"])]
+theirs, mine = (tails[tails.method == name] for name in ["nested_cv", "assess"])
+finding(
+    "assess-heavy-tails",
+    "With heavy tails, `assess` removes about half of nested CV's excess misses above, but not all of them.",
+    0.05 < mine.above.mean() < 0.05 + 0.65 * (theirs.above.mean() - 0.05),
+    f"Over the last two scenarios the truth lay above nested CV's interval {rate(theirs.above)} of the time, and above that of `assess` {rate(mine.above)}, "
+    f"which was {mine.width.median() / theirs.width.median():.2f} times as wide.",
+)
+
+# %% [markdown]
+# ## Where it still fails
+#
+# If one sale in a thousand is wild enough to double the mean squared error, then most samples of a hundred contain no such sale, and look exactly like samples from a tame market. No method can tell the two apart. When a few rows carry
+# most of the loss, `assess` says so. Here we mistype one price.
+
+# %%
+acres, price = kent_sample(n_farms, noise_sd, seed)
+quadratic = Farmland().estimator
+mistyped = np.where(np.arange(n_farms) == 0, price + 15 * noise_sd, price)
+cvc.assess(quadratic, acres, mistyped, loss="rmse", rng=seed)
+
+# %% [markdown]
+# The absence of that note is no guarantee, for it can appear only when a wild row did turn up. If you know that your field has rare disasters, a loss that does not square them, such as absolute error, is much easier to estimate. `assess` also misses
+# somewhat too often when a sparse classifier is barely better than guessing, as in [the paper's opening example](paper_reproduced.ipynb). And like every method here, it assumes that new rows resemble the old ones.
+#
+# ## See for yourself
+#
+# The figure shows a run of intervals from four methods, each measured from its own true error. On the website, sliders change the rows, the features and the confidence level. Look for the corner in which the naive interval is as good as any.
+
+# %% tags=["hide-input"]
+four = [cvc.naive_cv, cvc.holdout, partial(cvc.nested_cv, n_repeats=n_repeats // 2), cvc.assess]
+row_counts, feature_counts, levels = [50, 100, 400], [2, 10, 20], [0.8, 0.9, 0.95]
+shapes = {f"{n} {p}": LinearScenario(n, p) for n in row_counts for p in feature_counts}
+shown = {
+    level: study(shapes, four, n_simulations=n_shown, confidence_level=level) for level in levels
+}
+names = list(shown[0.9].method.unique())
+cells = {
+    f"{shape} {level}": {
+        name: (rows[["low", "high"]].sub(rows.true_error, axis=0).T.to_numpy()).round(4)
+        for name, rows in of_shape.groupby("method")
+    }
+    for level, each in shown.items()
+    for shape, of_shape in each.groupby("scenario")
+}
+fig, axes = plots.figure(
+    "Four methods on the same data sets, with 100 rows and 20 features",
+    height=6.6,
+    rows=4,
+    sharey=True,
+)
+for ax, name in zip(axes, names, strict=True):
+    plots.draw_intervals(ax, shown[0.9][shown[0.9].scenario == "100 20"], name)
+fig.supylabel("90% interval − true squared error", size=11)
+styles = [
+    {"key": name, "name": plots.method_name(name), "color": plots.method_color(name)}
+    for name in names
+]
+data = {"n": row_counts, "p": feature_counts, "level": levels, "methods": styles, "cells": cells}
+show(
+    fig,
+    "sliders",
+    "Four rows of intervals around a line for the truth. Coloured ones miss it.",
+    widget="sliders",
+    data=data,
+)
+
+# %% [markdown]
+# ## The bank's two regrets
+#
+# The bank says yes when the upper end is within its limit. It regrets a *wrong yes*, when the true error is over the limit, and a *wrong no*, when a good model is turned away. Any method can avoid the first by being wide, and pays in the second.
+# These curves come from the farms at the top of this page. On the website you can move the limit.
+
+# %% tags=["hide-input"]
+limits = np.linspace(0.8, 1.8, 101) * noise_sd
+fig, axes = plots.figure(
+    "Fewer wrong approvals are bought with more wrong refusals", height=5.6, rows=2, sharex=True
+)
+bounds = {name: runs[runs.method == name] for name in names}
+for (name, rows), style in zip(bounds.items(), ["-", ":", "--", "-."], strict=True):
+    yes, good = (
+        rows.high.to_numpy() <= limits[:, None],
+        rows.true_error.to_numpy() <= limits[:, None],
+    )
+    for ax, wrong in zip(axes, [yes & ~good, good & ~yes], strict=True):
+        ax.plot(
+            limits,
+            wrong.mean(axis=1),
+            style,
+            color=plots.method_color(name),
+            label=plots.method_name(name),
+        )
+for ax, name in zip(axes, ["Wrong yes", "Wrong no"], strict=True):
+    ax.axvline(bank_limit, color=COLORS["limit"], linewidth=1)
+    ax.set_ylabel(name)
+    plots.percent(ax.yaxis)
+axes[0].legend()
+axes[1].set_xlabel("Limit on the RMSE (thousands of dollars)\nVertical line: the bank's own")
+plots.thousands(axes[1].xaxis)
+data = {
+    "limit": bank_limit,
+    "range": [limits[0], limits[-1]],
+    "true_error": bounds["assess"].true_error.round().to_numpy(),
+    "methods": [style | {"high": bounds[style["key"]].high.round().to_numpy()} for style in styles],
+}
+show(
+    fig,
+    "regrets",
+    "Rates of wrong yes and wrong no for four methods, over the bank's limit.",
+    widget="bank",
+    data=data,
+)
+
+# %% [markdown]
+# Wrong refusals are common for every method when the limit is only a little above the true error. That is the honest state of things with so few sales: a model can be good enough without our being able to show it. Last, here is what we would tell the bank
+# about [the original sales](farmland.ipynb).
+
+# %%
+bound = cvc.assess(quadratic, acres, price, loss="rmse", alternative="less", rng=seed)
+bound
+
+# %% tags=["remove-input"]
+truth = Farmland(n_farms, noise_sd).error_of(quadratic.fit(acres, price))
+say(f"""
+    Against a limit of {dollars(bank_limit)}, the answer is {"yes" if bound.high <= bank_limit else "no"}. The true error, {dollars(truth)}, is {"within" if truth <= bound.high else "above"} this bound. One
+    sample proves nothing either way; the rates above are the evidence.
+""")
+
+# %% [markdown]
+# ## A decision guide
+#
+# | Your situation | Use |
+# |---|---|
+# | You will deliver a model fitted to all your rows | `assess` |
+# | You must show that the error is under a limit | `assess` with `alternative="less"` |
+# | You want to know which of two models is better | `compare` |
+# | Rows come in clusters, or you will predict the future | `assess` with `groups=` or `time=` |
+# | You need a published method, and fits are cheap | `nested_cv` |
+# | You need a published method, and fits are dear | `corrected_t` |
+# | You can afford one fit, and have thousands of rows to spare | `holdout`, and deliver the tested model |
+# | A few rows carry most of the loss | More data, or a gentler loss |
+#
+# ## In practice
+#
+# - Start with `assess`, and read its notes as well as its numbers.
+# - Expect an honest interval to reach further above the estimate than below it.
+# - With heavy tails, treat any upper bound as optimistic, and ask for a higher confidence level than you need.
+#
+# ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# **1. Think.** One method misses 0% below and 10% above. Another misses 5% and 5%. Both are 90% intervals. Why should the bank prefer the second?
+
+# %% [markdown] tags=["solution"]
+# The bank uses only the upper end. The first method's upper end is really a 90% bound, presented as a 95% one, so it breaks its promise twice as often as the bank expects. Its caution at the lower end buys the bank nothing.
+
+# %% [markdown] tags=["exercise"]
+# **2. Change a parameter.** Repeat the bank's bound at 99% confidence. What is it, in dollars?
+
+# %% tags=["solution"]
+options = {"loss": "rmse", "alternative": "less", "confidence_level": 0.99, "rng": seed}
+answer(cvc.assess(quadratic, acres, price, **options).high)
+
+# %% [markdown] tags=["exercise"]
+# **3. Code.** Assess the quadratic by absolute error, with `rng=seed`, on `mistyped` and on `price`. By what factor does the one wrong price raise the upper end?
+
+# %% tags=["solution"]
+highs = pd.Series(
+    [
+        cvc.assess(quadratic, acres, y, loss="absolute_error", rng=seed).high
+        for y in (mistyped, price)
+    ]
+)
+answer(highs[0] / highs[1])
