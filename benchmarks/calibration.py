@@ -15,6 +15,7 @@ from typing import Any
 import joblib
 import numpy as np
 import pandas as pd
+from report import print_table
 from suite import Case, structured_cases, suite
 
 import cvcompanion as cvc
@@ -97,12 +98,6 @@ def verdict(case: Case, ours: pd.Series, nested: pd.Series, tail: float) -> str:
         checks = {"below": ours.below <= allowed + 1e-9, "above": ours.above <= allowed + 1e-9}
         checks["width"] = width <= case.widest
     return ", ".join(f"**{name}**" for name, met in checks.items() if not met) or "none"
-
-
-def print_table(rows: list[dict[str, str]]) -> None:
-    if rows:
-        lines = [list(rows[0]), ["---"] * len(rows[0]), *(row.values() for row in rows)]
-        print("\n".join("| " + " | ".join(line) + " |" for line in lines), end="\n\n", flush=True)
 
 
 def main() -> None:

@@ -64,8 +64,10 @@ def suite(data: Path | None) -> dict[str, dict[str, Case]]:
         "Logistic, zero-one": Case(Logistic(100, 10)),
         "Logistic, strong signal": Case(Logistic(100, 5, LogisticRegression(), coefficients=[4])),
         "10% positives, log loss": Case(Logistic(200, 5, loss="log_loss", **rare)),
-        "Lasso, n=80, p=100": Case(Linear(80, 100, Lasso(0.2), coefficients=FOUR_ONES)),
-        "Sparse logistic, n=90, p=300": Case(sparse),
+        "Lasso, n=80, p=100": Case(
+            Linear(80, 100, Lasso(0.2), coefficients=FOUR_ONES), nested_repeats=25
+        ),
+        "Sparse logistic, n=90, p=300": Case(sparse, nested_repeats=25),
         "Tree": refitted(Linear(100, 3, tree, coefficients=(1, 1))),
     }
     held_out = {

@@ -86,7 +86,7 @@ def k_fold_pattern(n_folds: int) -> Pattern:
 
 @lru_cache(maxsize=4)
 def nested_pattern(n_folds: int) -> Pattern:
-    """Slot ``j`` of a row in fold ``i`` comes from the fit that leaves out folds ``i`` and ``j``."""
+    """Slot ``j`` of a row in fold ``i`` comes from the fit without folds ``i`` and ``j``."""
     if n_folds > MAX_NESTED_FOLDS:
         raise InputError(f"Nested CV supports at most {MAX_NESTED_FOLDS} folds; got {n_folds:,}.")
     pairs = np.transpose(np.triu_indices(n_folds, 1))

@@ -12,7 +12,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     parser = argparse.ArgumentParser(
         prog="cvcompanion",
-        description="Put an honest interval on a model's error, or build the book that explains it.",
+        description="Put an honest interval on a model's error, or build the book about it.",
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     table.add_commands(commands)

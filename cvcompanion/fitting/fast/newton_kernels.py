@@ -145,7 +145,7 @@ def _minimise_quadratic(
     sparse: bool,
     n_sweeps: int,
 ) -> bool:
-    """Coordinate descent guesses the nonzero coefficients, and one linear solve makes them exact."""
+    """Coordinate descent guesses the nonzero coefficients, and a linear solve makes them exact."""
     for guess in range(MOST_SUPPORT_GUESSES if sparse else 1):
         settled = 0
         for _ in range(n_sweeps if sparse else 0):

@@ -1,0 +1,7 @@
+"""Markdown output for the benchmarks."""
+
+
+def print_table(rows: list[dict[str, str]]) -> None:
+    if rows:
+        lines = [list(rows[0]), ["---"] * len(rows[0]), *(row.values() for row in rows)]
+        print("\n".join("| " + " | ".join(line) + " |" for line in lines), end="\n\n", flush=True)
