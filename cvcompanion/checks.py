@@ -43,16 +43,21 @@ def check_column(name: str, values: Any, n_rows: int) -> NDArray:
     import pandas as pd
 
     column = np.asarray(values)
+    if column.dtype.kind == "U" and not isinstance(values, np.ndarray):
+        column = np.asarray(values, dtype=object)  # or a NaN among words would become "nan"
     if column.ndim == 2 and column.shape[1] == 1:
         column = column[:, 0]
     if column.ndim != 1:
         raise InputError(f"{name} must hold one value for each row; its shape is {column.shape}.")
     if len(column) != n_rows:
         raise InputError(f"X has {n_rows} rows but {name} has {len(column)}; they must match.")
+    if column.dtype == object and not pd.isna(column).any():
+        plain = np.array(column.tolist())
+        column = plain if plain.ndim == 1 else column  # tuples are labels too
     gaps = np.flatnonzero(~np.isfinite(column) if column.dtype.kind == "f" else pd.isna(column))
     if len(gaps):
         raise InputError(
             f"{name} is missing (NaN) or infinite in {len(gaps)} of {n_rows} rows, first at "
             f"position {gaps[0]}. Drop those rows or fill them in."
         )
-    return np.array(column.tolist()) if column.dtype == object else column
+    return column

@@ -1,6 +1,7 @@
 """What the user sees of long work: one progress bar, and each warning once."""
 
 import re
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,9 +15,13 @@ Warnings = dict[tuple[type[Warning], str], str]
 
 def progress_bar(total: int, unit: str) -> tqdm:
     """A bar, with the time left, that appears only once the work has lasted two seconds."""
-    if _silenced.get():
+    if _silenced.get() or sys.stderr is None:
         return tqdm(disable=True)
-    return tqdm(total=total, unit=f" {unit}", delay=2, leave=False)
+    # A log file keeps every redraw, so it gets few.
+    is_live = sys.stderr.isatty() or "ipykernel" in sys.modules
+    return tqdm(
+        total=total, unit=f" {unit}", delay=2, leave=False, mininterval=0.1 if is_live else 5
+    )
 
 
 @contextmanager
@@ -32,7 +37,7 @@ def in_background() -> Iterator[Warnings]:
         _silenced.reset(token)
     for warning in caught:
         # Solvers quote figures that differ in every split; it is still the same warning.
-        wording = re.sub(r"\d[\d.e+-]*", "", str(warning.message))
+        wording = re.sub(r"-?\d[\d.e+-]*", "", str(warning.message))
         collected.setdefault((warning.category, wording), str(warning.message))
 
 

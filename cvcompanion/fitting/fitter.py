@@ -9,11 +9,10 @@ from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from sklearn import config_context, get_config
 
-from cvcompanion.errors import FitError
 from cvcompanion.fitting.fast import FastPath, find_fast_path
 from cvcompanion.fitting.problem import Problem
-from cvcompanion.fitting.refit import Refitted, Refitter, refit
-from cvcompanion.progress import WarningRelay, in_background, progress_bar
+from cvcompanion.fitting.refit import Refitted, Refitter, fit_error, fitting_all_rows, refit
+from cvcompanion.progress import WarningRelay, progress_bar
 from cvcompanion.splits import Pattern, Splits
 from cvcompanion.threads import one_blas_thread
 
@@ -64,10 +63,8 @@ class Fitter:
     def training_predictions(self) -> NDArray:
         """Predict every row from the model fitted to them all."""
         refitter, everyone = Refitter(self.problem), np.arange(self.problem.n_rows)
-        with in_background() as warnings:
-            predictions = refitter.predict(refitter.fit(everyone, self._seed), everyone, everyone)
-        self._warnings.pass_on(warnings)
-        return predictions
+        with fitting_all_rows(self.problem, self._warnings):
+            return refitter.predict(refitter.fit(everyone, self._seed), everyone, everyone)
 
     def _without_refitting(self, splits: Splits) -> Iterator[tuple[NDArray, NDArray, NDArray]]:
         if self.fast_path is not None:
@@ -100,13 +97,8 @@ class Fitter:
                 where = (
                     f"the split with {which} (repetition {number})" if which else f"split {number}"
                 )
-                error = FitError(
-                    f"{type(self.problem.estimator).__name__} failed in {where}: "
-                    f"{type(result.failure).__name__}: {result.failure}"
-                )
-                error.__cause__ = result.failure
                 # Raised inside joblib's generator, so that it cancels the other tasks quietly.
-                results.throw(error)
+                results.throw(fit_error(self.problem, where, result.failure))
             for rows, slots, values in result.losses:
                 losses[round_, rows, slots] = values
             self.progress.update(len(fits))

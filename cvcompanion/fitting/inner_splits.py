@@ -47,7 +47,8 @@ def _splits_rows(part: Any) -> bool:
 
 def _inner_splits(cv: Any, problem: Problem, train: NDArray) -> list[tuple[NDArray, NDArray]]:
     groups = None if problem.groups is None else problem.groups[train]
-    y, n_folds = problem.y[train], cv if isinstance(cv, Integral) else getattr(cv, "n_splits", 5)
+    y = problem.y[train]
+    n_folds = int(cv if isinstance(cv, Integral) else getattr(cv, "n_splits", 5))
     if problem.time is not None:
         rounds = forward_rounds(problem.time[train], groups, n_folds)
         return [(np.flatnonzero(r == TRAIN), np.flatnonzero(r == TEST)) for r in rounds]

@@ -1,6 +1,7 @@
 """Held-out losses for any estimator: a fresh copy is fitted in every split."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
@@ -11,10 +12,10 @@ from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import _safe_indexing, get_tags
 
-from cvcompanion.errors import InputError
+from cvcompanion.errors import FitError, InputError
 from cvcompanion.fitting.inner_splits import respect_structure
 from cvcompanion.fitting.problem import Problem
-from cvcompanion.progress import Warnings, in_background
+from cvcompanion.progress import WarningRelay, Warnings, in_background
 from cvcompanion.splits import Pattern
 
 
@@ -70,9 +71,41 @@ class Refitter:
 
 
 def _unseeded_parts(estimator: Any) -> Iterator[Any]:
-    for part in [estimator, *estimator.get_params(deep=True).values()]:
+    parts = [estimator, *estimator.get_params(deep=True).values()]
+    for part in parts:
         if getattr(part, "random_state", 0) is None and not isinstance(part, FrozenEstimator):
             yield part
+    # get_params does not reach the candidate models in a search's grid.
+    for part in parts:
+        for name in ("param_grid", "param_distributions"):
+            for candidate in _models_in(getattr(part, name, None)):
+                yield from _unseeded_parts(candidate)
+
+
+def _models_in(grid: Any) -> Iterator[Any]:
+    if isinstance(grid, dict | list | tuple):
+        for item in grid.values() if isinstance(grid, dict) else grid:
+            yield from _models_in(item)
+    elif hasattr(grid, "get_params") and not isinstance(grid, type):
+        yield grid
+
+
+@contextmanager
+def fitting_all_rows(problem: Problem, relay: WarningRelay) -> Iterator[None]:
+    """Report the failure or the warnings of a fit to all the rows as those of a split are."""
+    try:
+        with in_background() as warnings:
+            yield
+    except Exception as error:
+        raise fit_error(problem, "the fit to all the rows", error) from error
+    relay.pass_on(warnings)
+
+
+def fit_error(problem: Problem, where: str, cause: Exception) -> FitError:
+    name = type(problem.estimator).__name__
+    error = FitError(f"{name} failed in {where}: {type(cause).__name__}: {cause}")
+    error.__cause__ = cause
+    return error
 
 
 def _refuse_unseen_class(problem: Problem, unseen: NDArray) -> None:
@@ -92,6 +125,15 @@ class Refitted:
     losses: list[tuple[NDArray, NDArray, NDArray]]  # test rows, their slots, their losses
     warnings: Warnings
     failure: Exception | None  # sent as a value, since raising it in a worker loses its cause
+
+    def __reduce__(self) -> tuple:
+        """An exception that cannot be unpickled would break the pool, so its words go instead."""
+        failure = self.failure
+        try:
+            deepcopy(failure)  # rebuilds it as unpickling does
+        except Exception:
+            failure = RuntimeError(f"{type(failure).__name__}: {failure}")
+        return Refitted, (self.losses, self.warnings, failure)
 
 
 def refit(

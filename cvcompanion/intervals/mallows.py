@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import issparse
 from scipy.special import chdtri
 from sklearn.base import clone
 from sklearn.linear_model import LinearRegression
@@ -12,8 +13,10 @@ from sklearn.pipeline import Pipeline
 from cvcompanion.checks import Seed
 from cvcompanion.errors import InputError
 from cvcompanion.fitting import make_problem
+from cvcompanion.fitting.refit import fitting_all_rows
 from cvcompanion.intervals.level import Level
 from cvcompanion.losses import LossLike
+from cvcompanion.progress import WarningRelay
 from cvcompanion.result import Interval
 
 
@@ -46,9 +49,15 @@ def mallows_cp(
     last = model[-1] if isinstance(model, Pipeline) else model
     if type(last) is not LinearRegression or problem.loss.name not in ("squared_error", "rmse"):
         raise InputError("mallows_cp needs LinearRegression with squared error. Try assess.")
-    residuals = problem.y - model.fit(problem.X, problem.y).predict(problem.X)
-    if not hasattr(last, "rank_"):
-        raise InputError("mallows_cp needs dense X and positive=False to count coefficients.")
+    if last.positive:
+        raise InputError("mallows_cp needs positive=False to count coefficients. Try assess.")
+    with fitting_all_rows(problem, WarningRelay()):
+        features = problem.X
+        if last is not model and len(model) > 1:
+            features = model[:-1].fit_transform(features, problem.y)
+        # Only the dense solver reports the rank.
+        features = features.toarray() if issparse(features) else features
+        residuals = problem.y - last.fit(features, problem.y).predict(features)
     n, d = problem.n_rows, last.rank_ + last.fit_intercept
     if n <= d:
         raise InputError(f"Too few rows: mallows_cp needs more than the {d} coefficients.")

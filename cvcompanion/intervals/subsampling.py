@@ -108,7 +108,7 @@ def conservative_z(
         rounds = Splits(TRAIN_TEST, j * (1 + 2 * m), _halvings(n, n_test, j, m, rng))
     else:
         rounds = train_test(n, test_size, n_repeats, splits, rng)
-        j = sum(np.count_nonzero(blocks) > (n + 1) // 2 for blocks in rounds.rounds)
+        j = sum(int(np.count_nonzero(blocks)) > (n + 1) // 2 for blocks in rounds.rounds)
         if j == 0 or rounds.n_rounds == j or (rounds.n_rounds - j) % (2 * j):
             raise InputError(
                 "splits must list J splits of all the rows, then J for each half of each "

@@ -71,7 +71,7 @@ class _NormalFeatures(Scenario):
     def draw(self, rng: Seed = None) -> Sample:
         rng = check_rng(rng)
         X, y = self._rows(self.n_rows, rng)
-        test_seed = rng.integers(2**63)
+        test_seed = int(rng.integers(2**63))
 
         def true_error(model: Any) -> float:
             form = affine_form(model)

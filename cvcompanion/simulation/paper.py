@@ -71,7 +71,7 @@ def _tuned(scenario: Any, rng: np.random.Generator) -> Scenario:
         model[-1].alpha = float(f"{alpha:.3g}")
         error = np.mean([naive_cv(model, p.X, p.y, loss=loss, rng=0).estimate for p in pilots])
         if error < lowest:
-            best, lowest = model, error
+            best, lowest = model, float(error)
         elif error > 1.02 * lowest:
             break
     return replace(scenario, estimator=best)

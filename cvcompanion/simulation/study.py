@@ -75,7 +75,7 @@ def coverage_study(
     level, named = Level(confidence_level, alternative), _name(methods)
     check_count("n_simulations", n_simulations, 1)
     entropy = int(check_rng(rng).integers(2**63))
-    experiments = [_Experiment(*item, named, level, entropy) for item in scenarios.items()]
+    experiments = [_Experiment(key, one, named, level, entropy) for key, one in scenarios.items()]
 
     rows, warnings = [], WarningRelay()
     with progress_bar(len(experiments) * n_simulations, "simulations") as progress:
@@ -91,8 +91,7 @@ def coverage_study(
         first_results = [f"{v:.9g}" if isinstance(v, float) else v for row in rows for v in row]
         key = joblib.hash([first_results, _settings(experiments), _package_source()])
         folder = user_cache_path("cvcompanion") / "studies" / key
-        memory = joblib.Memory(None if rng is None else folder, verbose=0)
-        saved = memory.cache(_simulate_batch, ignore=["experiment"])
+        saved = _simulate_batch if rng is None else _saving_in(folder)
         for batch in joblib.Parallel(n_jobs, return_as="generator")(
             joblib.delayed(saved)(experiment, number, start, min(start + BATCH, n_simulations))
             for start in range(1, n_simulations, BATCH)
@@ -155,6 +154,13 @@ def _simulate_batch(
 ) -> tuple[list[tuple], Warnings]:
     """``number`` stands for the experiment in the saved work's key."""
     return _simulate(experiment, start, stop)
+
+
+def _saving_in(folder: Path) -> Callable[..., tuple[list[tuple], Warnings]]:
+    try:
+        return joblib.Memory(folder, verbose=0).cache(_simulate_batch, ignore=["experiment"])
+    except OSError:  # with nowhere to write, the study still runs, but cannot resume
+        return _simulate_batch
 
 
 def _wants(method: Method, argument: str) -> bool:

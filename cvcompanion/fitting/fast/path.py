@@ -9,19 +9,25 @@ from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from scipy.special import expit
 from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import PolynomialFeatures
 
 from cvcompanion.fitting.fast.recognise import LinearModel, recognise
 from cvcompanion.fitting.problem import Problem
+from cvcompanion.fitting.refit import Refitter
+from cvcompanion.progress import in_background
 from cvcompanion.splits import Pattern, Splits
 from cvcompanion.threads import one_blas_thread
 
 BATCH_VALUES = 50_000  # a batch's losses stay in the processor's cache
 BATCH_WORK = 300_000_000  # and it is short enough for Ctrl-C to be heard
+EASY_CONDITION = 100  # below this, scikit-learn's default number of iterations is enough
 
 
 class Solver(Protocol):
-    work_per_fit: float  # rough multiply-adds, to size batches
+    @property
+    def work_per_fit(self) -> float:
+        """Rough multiply-adds, to size batches."""
 
     def predict(self, pattern: Pattern, blocks: NDArray) -> tuple[NDArray, NDArray]:
         """Linear predictors (rounds, rows, slots), and which of (rounds, fits) are certain."""
@@ -94,20 +100,21 @@ class FastPath:
 def find_fast_path(problem: Problem) -> FastPath | None:
     """A fast path for this problem, or None if refitting is the only sure or the quicker way."""
     model = recognise(problem.estimator)
-    X = model and _dense_numbers(problem.X)
-    y = model and _numeric_target(problem)
-    if model is None or X is None or y is None:
+    if model is None:
+        return None
+    X, y = _dense_numbers(problem.X), _numeric_target(problem)
+    if X is None or y is None:
         return None
     # An expansion at the front learns nothing from the rows, so it is done once.
     while model.steps and type(model.steps[0]) is PolynomialFeatures:
         X = np.asarray(clone(model.steps[0]).fit_transform(X))
         model = replace(model, steps=model.steps[1:])
     with one_blas_thread():
-        solver = _choose_solver(model, X, y)
-    return solver and FastPath(problem, solver)
+        solver = _choose_solver(problem, model, X, y)
+    return None if solver is None else FastPath(problem, solver)
 
 
-def _choose_solver(model: LinearModel, X: NDArray, y: NDArray) -> Solver | None:
+def _choose_solver(problem: Problem, model: LinearModel, X: NDArray, y: NDArray) -> Solver | None:
     lowest, highest = X.min(axis=0), X.max(axis=0)
     size, spread = np.maximum(-lowest, highest), highest - lowest
     varies = spread > 0
@@ -120,10 +127,23 @@ def _choose_solver(model: LinearModel, X: NDArray, y: NDArray) -> Solver | None:
     if model.logistic or model.per_row:
         from cvcompanion.fitting.fast.penalised import penalised_solver
 
-        return penalised_solver(model, X, y)
+        solver = penalised_solver(model, X, y)
+        # A model that stops short of its optimum is the one that the user will get.
+        may_stall = solver is not None and (model.stochastic or solver.condition > EASY_CONDITION)
+        return None if may_stall and not _converges(problem) else solver
     from cvcompanion.fitting.fast.least_squares import least_squares_solver
 
     return least_squares_solver(model, X, y)
+
+
+def _converges(problem: Problem) -> bool:
+    """Whether scikit-learn's own fit to all the rows ends without complaint."""
+    try:
+        with in_background() as warnings:
+            Refitter(problem).fit(np.arange(problem.n_rows), seed=0)
+    except Exception:
+        return False  # refitting reports it, and names the split
+    return not any(issubclass(category, ConvergenceWarning) for category, _ in warnings)
 
 
 def _dense_numbers(X: Any) -> NDArray | None:

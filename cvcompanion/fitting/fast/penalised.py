@@ -27,6 +27,7 @@ class NewtonSolver:
     offset: float  # taken off the target
     start: NDArray  # the coefficients and the gradient of the fit to all rows
     work_per_fit: float
+    condition: float = 1.0  # of the active columns; iterative solvers stall when it is large
 
     def predict(self, pattern: Pattern, blocks: NDArray) -> tuple[NDArray, NDArray]:
         linear = np.zeros((*blocks.shape, pattern.tester.shape[1]))
@@ -62,12 +63,13 @@ def penalised_solver(model: LinearModel, X: NDArray, y: NDArray) -> NewtonSolver
         return None
     n_rows, n_features = X.shape
     free_intercept = model.intercept and model.intercept_scaling is None
+    uncentred = X
     if free_intercept or model.steps:
-        X = X[:, np.ptp(X, axis=0) > 0]
-        X -= X.mean(axis=0)
+        uncentred = X[:, np.ptp(X, axis=0) > 0]
+        X = uncentred - uncentred.mean(axis=0)
     if not model.l1 and not model.steps and model.l2 and n_rows < X.shape[1]:
         # A ridge penalty is the same in any orthonormal basis, and the rows span a small one.
-        X = np.linalg.qr(X.T, mode="r").T
+        X = np.transpose(np.linalg.qr(X.T, mode="r"))
     if not model.l1 and not _beats_refitting(model, n_rows, n_features, X.shape[1]):
         return None
     columns = np.empty((1 + X.shape[1], n_rows))
@@ -79,11 +81,28 @@ def penalised_solver(model: LinearModel, X: NDArray, y: NDArray) -> NewtonSolver
     solved, coefficients, gradient = solver.solve(
         _ALL_ROWS, np.ones((1, 1)), np.zeros(n_rows, np.int64), np.empty((n_rows, 1))
     )
-    n_active = np.count_nonzero(coefficients)
+    n_active = int(np.count_nonzero(coefficients))
     if not solved[0] or not _beats_refitting(model, n_rows, n_features, n_active):
         return None
     work = 4 * n_rows * (len(columns) + n_active**2)
-    return replace(solver, start=np.vstack([coefficients, gradient]), work_per_fit=work)
+    seen = uncentred if model.logistic and not model.steps else X
+    condition = _condition(model, seen[:, coefficients[0, 1:] != 0] if model.l1 else seen)
+    start = np.vstack([coefficients, gradient])
+    return replace(solver, start=start, work_per_fit=work, condition=condition)
+
+
+def _condition(model: LinearModel, active: NDArray) -> float:
+    """The condition number that scikit-learn's solver meets, judged from some of the rows."""
+    n_rows, width = active.shape
+    if width == 0 or width >= n_rows:
+        return np.inf if width else 1.0
+    active = active[:: max(1, n_rows // (50 * width + 1000))]
+    if model.steps or not model.logistic:  # coordinate descent is blind to a column's scale
+        active = active / np.maximum(np.linalg.norm(active, axis=0), 1e-300)
+    elif model.intercept:
+        active = np.column_stack([np.ones(len(active)), active])
+    eigenvalues = np.linalg.eigvalsh(active.T @ active)
+    return eigenvalues[-1] / eigenvalues[0] if eigenvalues[0] > 0 else np.inf
 
 
 def _beats_refitting(model: LinearModel, n_rows: int, n_features: int, n_active: int) -> bool:

@@ -31,6 +31,7 @@ class LinearModel:
     per_row: bool = False  # the penalties are multiplied by the number of training rows
     intercept_scaling: float | None = None  # liblinear's constant column, which is penalised
     cutoff: float = 0.0  # singular values below this share of the largest are dropped
+    stochastic: bool = False  # its solver can run out of iterations even on scaled columns
     steps: tuple[Any, ...] = ()  # the scalers and polynomial expansions in front
 
 
@@ -41,11 +42,10 @@ def recognise(estimator: Any) -> LinearModel | None:
         *steps, estimator = (s for _, s in estimator.steps if s not in (None, "passthrough"))
     if not all(map(_is_known_step, steps)) or type(estimator) not in _READERS:
         return None
-    read, understood = _READERS[type(estimator)]
+    kind: type = type(estimator)
+    read, understood = _READERS[kind]
     options = vars(estimator)
-    if not all(
-        _is_harmless(estimator, name) for name in _defaults(type(estimator)).keys() - understood
-    ):
+    if not all(_is_harmless(estimator, name) for name in _defaults(kind).keys() - understood):
         return None
     if not isinstance(options.get("fit_intercept", True), bool | np.bool_):
         return None
@@ -59,7 +59,8 @@ def _defaults(kind: type) -> dict[str, Any]:
 
 
 def _is_harmless(estimator: Any, name: str) -> bool:
-    value, default = getattr(estimator, name), _defaults(type(estimator))[name]
+    kind: type = type(estimator)
+    value, default = getattr(estimator, name), _defaults(kind)[name]
     if name in ("copy_X", "random_state", "n_jobs", "warm_start"):
         return True
     # Stopping early on purpose gives a model that is not the optimum.
@@ -74,7 +75,9 @@ def _is_known_step(step: Any) -> bool:
     if type(step) is StandardScaler:
         return step.with_mean is True and step.with_std is True
     return (
-        type(step) is PolynomialFeatures and isinstance(step.degree, Integral) and step.degree > 0
+        type(step) is PolynomialFeatures
+        and isinstance(step.degree, Integral)
+        and int(step.degree) > 0
     )
 
 
@@ -111,7 +114,7 @@ def _logistic(model: LogisticRegression) -> LinearModel | None:
         return None
     if share is None or not (_is_penalty(share) and share <= 1):
         return None
-    strength = 0.0 if penalty is None else 1 / model.C
+    strength = 0.0 if penalty is None else 1 / float(model.C)
     found = LinearModel(model.fit_intercept, True, strength * share, strength * (1 - share))
     if model.solver == "liblinear":
         scaling = model.intercept_scaling
@@ -120,7 +123,7 @@ def _logistic(model: LogisticRegression) -> LinearModel | None:
         return replace(found, intercept_scaling=float(scaling)) if valid else None
     smooth_solvers = ("lbfgs", "newton-cg", "newton-cholesky", "sag")
     valid = model.solver == "saga" or (share == 0 and model.solver in smooth_solvers)
-    return found if valid else None
+    return replace(found, stochastic=model.solver in ("sag", "saga")) if valid else None
 
 
 def _lasso_logistic(model: LassoLogistic) -> LinearModel | None:
