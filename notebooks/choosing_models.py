@@ -17,7 +17,6 @@ n_searches = 40
 # %%
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from sklearn.feature_selection import SelectKBest, f_classif, f_regression
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.model_selection import GridSearchCV
@@ -26,7 +25,7 @@ from sklearn.pipeline import make_pipeline
 
 import cvcompanion as cvc
 from cvcompanion import plots
-from cvcompanion.notebook import answer, finding, say, show
+from cvcompanion.notebook import answer, finding, repeat, say, show
 from cvcompanion.plots import COLORS, dollars, mean_of, rate
 from cvcompanion.simulation import Comparison, Farmland, kent_sample
 
@@ -62,12 +61,7 @@ def try_bundles(rng):
     return results
 
 
-def repeat(experiment, n_times):
-    rngs = np.random.default_rng(seed).spawn(n_times)
-    return np.array(Parallel(n_jobs=-1)(delayed(experiment)(rng) for rng in rngs))
-
-
-winner_score, winner_truth = repeat(try_bundles, n_simulations).transpose(2, 0, 1)
+winner_score, winner_truth = repeat(try_bundles, n_simulations, seed).transpose(2, 0, 1)
 
 # %% tags=["hide-input"]
 fig, ax = plots.figure("The more we try, the better the score and the worse the model", height=3.6)
@@ -147,7 +141,7 @@ def both_ways(rng):
     return screened_error(*sample, inside=False), screened_error(*sample, inside=True)
 
 
-outside, inside = repeat(both_ways, n_screens).T
+outside, inside = repeat(both_ways, n_screens, seed).T
 
 # %% tags=["hide-input"]
 fig, ax = plots.figure(
@@ -222,7 +216,7 @@ def search_once(rng):
     return np.sqrt(-search.best_score_), around, sales.true_error(search)
 
 
-own_score, around, truth = repeat(search_once, n_searches).T
+own_score, around, truth = repeat(search_once, n_searches, seed).T
 
 # %% tags=["remove-input"]
 finding(

@@ -16,13 +16,12 @@ n_each = 400  # for each point on a curve
 # %%
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from scipy.stats import norm
 from sklearn.base import clone
 
 import cvcompanion as cvc
 from cvcompanion import plots
-from cvcompanion.notebook import answer, finding, say, show
+from cvcompanion.notebook import answer, finding, repeat, say, show
 from cvcompanion.plots import COLORS, dollars, mean_of, miss_rate, rate
 from cvcompanion.simulation import Farmland, LinearScenario
 
@@ -83,8 +82,7 @@ def split_once(scenario, rng, test_share):
 
 
 def split_often(scenario, n_times, test_share=0.2):
-    rngs = np.random.default_rng(seed).spawn(n_times)
-    rows = Parallel(n_jobs=-1)(delayed(split_once)(scenario, rng, test_share) for rng in rngs)
+    rows = repeat(lambda rng: split_once(scenario, rng, test_share), n_times, seed)
     return pd.DataFrame(rows, columns=["low", "estimate", "high", "tested", "refitted"])
 
 

@@ -179,17 +179,17 @@ finding(
     f"Pooling them all, naive CV missed {rate(misses['naive_cv'])} of the time, data splitting "
     f"{rate(misses['holdout'])} and nested CV {rate(misses['nested_cv'])}.",
 )
+squared = by_method["nested_cv"][~by_method["nested_cv"].scenario.str.contains("ogistic")]
 finding(
     "paper-nested-lopsided",
-    "Nested CV's misses fall mostly on the side that hurts.",
-    by_method["nested_cv"].above.mean() > by_method["nested_cv"].below.mean(),
-    f"The truth lay above its interval {rate(by_method['nested_cv'].above)} of the time and below it "
-    f"{rate(by_method['nested_cv'].below)}.",
+    "With squared error, nested CV's misses fall mostly on the side that hurts.",
+    squared.above.mean() > squared.below.mean(),
+    f"In those experiments the truth lay above its interval {rate(squared.above)} of the time and below it {rate(squared.below)}.",
 )
 
 # %% [markdown]
-# A total near 10% can thus hide two errors that cancel: too few misses on one side and too many on
-# the other. [Which interval should I use?](which_interval.ipynb) takes that up.
+# A good total can thus hide an uneven split, which grows worse when the noise has heavier tails
+# than it does here. [Which interval should I use?](which_interval.ipynb) takes that up.
 #
 # The table gives the same misses as numbers, beside misses judged against a second target. That
 # target is $\mathrm{Err}$, the true error averaged over all the data sets of an experiment. It

@@ -25,7 +25,7 @@ from sklearn.linear_model import Lasso, LinearRegression, Ridge
 
 import cvcompanion as cvc
 from cvcompanion import plots
-from cvcompanion.notebook import answer, finding, show
+from cvcompanion.notebook import answer, finding, repeat, show
 from cvcompanion.plots import COLORS, correlation, dollars, mean_of
 from cvcompanion.simulation import Farmland, LinearScenario
 from cvcompanion.simulation.farmland import fair_price
@@ -123,17 +123,21 @@ methods = {
     "mallows_cp": cvc.mallows_cp,
     "bootstrap_632": partial(cvc.bootstrap_632, n_resamples=20, plus=False),
 }
-err_xy = np.empty((n_designs, n_responses))
-estimates = {name: np.empty_like(err_xy) for name in methods}
-for design in range(n_designs):
-    X = farmland.draw(rng).X
-    for auction in range(n_responses):
+
+
+def hold_auctions(rng):
+    X, results = farmland.draw(rng).X, []
+    for _ in range(n_responses):
         y = fair_price(X[:, 0]) + rng.normal(0, noise_sd, n_farms)
-        err_xy[design, auction] = (farmland.error_of(LinearRegression().fit(X, y)) / noise_sd) ** 2
-        for name, method in methods.items():
-            estimates[name][design, auction] = method(
-                LinearRegression(), X, y / noise_sd, rng=rng
-            ).estimate
+        truth = farmland.error_of(LinearRegression().fit(X, y)) ** 2
+        results.append(
+            [truth, *(m(LinearRegression(), X, y, rng=rng).estimate for m in methods.values())]
+        )
+    return results
+
+
+err_xy, *by_method = repeat(hold_auctions, n_designs, seed).transpose(2, 0, 1) / noise_sd**2
+estimates = dict(zip(methods, by_method, strict=True))
 real = estimates["naive_cv"]
 imaginary = np.roll(real, 1, axis=1)  # the same farms, at another auction
 
@@ -256,17 +260,21 @@ finding(
 #
 # For this case $\mathrm{Err}_X$ has a formula, which saves us an inner loop.
 
+
 # %%
-sizes, spreads = [50, 100, 200, 400, 800], {}
-for n in sizes:
-    scenario, rows = LinearScenario(n, n // 5), []
-    for _ in range(n_simulations // 2):
-        sample = scenario.draw(rng)
-        design = np.column_stack([np.ones(n), sample.X])
-        design_error = 1 + np.trace(np.linalg.inv(design.T @ design))
-        estimate = cvc.naive_cv(LinearRegression(), sample.X, sample.y, rng=rng).estimate
-        rows.append((estimate, scenario.true_error(sample) - design_error, design_error))
-    spreads[n] = np.std(rows, axis=0, ddof=1)
+def three_sources(n, rng):
+    scenario = LinearScenario(n, n // 5)
+    sample = scenario.draw(rng)
+    design = np.column_stack([np.ones(n), sample.X])
+    design_error = 1 + np.trace(np.linalg.inv(design.T @ design))
+    estimate = cvc.naive_cv(LinearRegression(), sample.X, sample.y, rng=rng).estimate
+    return estimate, scenario.true_error(sample) - design_error, design_error
+
+
+sizes = [50, 100, 200, 400, 800]
+spreads = {
+    n: repeat(partial(three_sources, n), n_simulations // 2, seed).std(axis=0) for n in sizes
+}
 spreads = pd.DataFrame(spreads, index=["cv", "model", "design"]).T
 slopes = spreads.apply(lambda column: np.polyfit(np.log(sizes), np.log(column), 1)[0])
 

@@ -3,5 +3,6 @@
 from cvcompanion.notebook.exercises import answer, check
 from cvcompanion.notebook.figures import show
 from cvcompanion.notebook.prose import finding, say
+from cvcompanion.notebook.repeating import repeat
 
-__all__ = ["answer", "check", "finding", "say", "show"]
+__all__ = ["answer", "check", "finding", "repeat", "say", "show"]

@@ -49,4 +49,6 @@ def coverage_table(summary: pd.DataFrame, *extra: str, spec: str = ".3f") -> pd.
 
 
 def _with_error(value: float, error: float, spec: str) -> str:
-    return f"{value:{spec}} ± {error:{spec}}".replace("-", "−").replace(" ", "\N{NO-BREAK SPACE}")
+    return f"{value:{spec}} ± {error:{spec.lstrip('+')}}".replace("-", "−").replace(
+        " ", "\N{NO-BREAK SPACE}"
+    )

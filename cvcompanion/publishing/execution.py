@@ -24,9 +24,14 @@ class _ThisInterpreter(AsyncKernelManager):
     def kernel_spec(self) -> KernelSpec:
         launch = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
         return KernelSpec(
-            argv=[*launch, "--log-level=ERROR"],
+            argv=[*launch, "--log-level=CRITICAL"],
             language="python",
-            env={"TQDM_DISABLE": "1", "MPLBACKEND": "module://matplotlib_inline.backend_inline"},
+            env={
+                "TQDM_DISABLE": "1",
+                "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+                # The fits are small, and on a busy machine their threads mostly wait.
+                "OMP_NUM_THREADS": "1",
+            },
         )
 
 
