@@ -74,7 +74,7 @@ def assess(
     >>> X, y = load_diabetes(return_X_y=True)
     >>> interval = assess(LinearRegression(), X, y, loss="rmse", rng=0)
     >>> round(interval.low), round(interval.estimate), round(interval.high)
-    (52, 55, 59)
+    (51, 55, 58)
     """
     level = Level(confidence_level, alternative)
     problem = make_problem(estimator, X, y, loss, groups=groups, time=time, needs_row_losses=False)

@@ -74,6 +74,11 @@ class Level:
                 "The held-out losses did not vary, so the interval allows for mistakes too rare "
                 "to have been seen."
             )
+        elif standard_error == 0:
+            notes.append(
+                "The held-out losses did not vary, and this loss has no known worst case, so the "
+                "interval does not allow for mistakes too rare to have been seen."
+            )
         open_below = self.alternative == ("less" if loss.per_row or is_difference else "greater")
         if self.alternative != "two-sided":
             low, high = (floor, high) if open_below else (low, ceiling)

@@ -150,6 +150,13 @@ def test_no_mistakes_is_not_certainty(name, loss):
     assert found.high > 0.05
 
 
+@pytest.mark.parametrize("name", [name for name in METHODS if name != "compare"])
+def test_no_mistakes_under_a_loss_of_ones_own_gets_a_note(name):
+    y = np.arange(48) % 2
+    found = METHODS[name](GaussianNB(), X + 100 * y[:, None], y, loss=np.not_equal, rng=0)
+    assert "no known worst case" in found.notes[-1]
+
+
 @pytest.mark.parametrize(
     ("method", "option", "count"),
     [

@@ -27,5 +27,5 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def inner(function: Callable[..., Any]) -> Callable[..., Any]:
     """A function that only kernels call. It may not allocate, so it skips reference counting."""
-    options = _OPTIONS | {"no_cpython_wrapper": True, "_nrt": False}
+    options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "_nrt": False}
     return njit(**options)(function)
