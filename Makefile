@@ -17,7 +17,7 @@ export: $(UV)
 	$(RUN) --no-dev --extra book cvcompanion export --profile $(PROFILE) $(ARGS)
 
 test: $(UV)
-	PATH="$(CURDIR)/.tools/bin:$$PATH" $(RUN) --all-extras pytest $(ARGS)
+	PATH="$(CURDIR)/.tools/bin:$$PATH" $(RUN) --all-extras pytest -n 2 --dist loadgroup $(ARGS)
 
 lint: $(UV)
 	$(RUN) --all-extras ruff check .
@@ -30,7 +30,7 @@ test-oldest: $(UV)
 	$(UV) venv --quiet --allow-existing --python $(PYTHON) .tools/oldest
 	$(UV) pip install --quiet --compile-bytecode --python .tools/oldest --resolution lowest-direct \
 		--editable ".[book,dask]" --group dev
-	PATH="$(CURDIR)/.tools/bin:$$PATH" .tools/oldest/bin/python -m pytest $(TESTS) $(ARGS)
+	PATH="$(CURDIR)/.tools/bin:$$PATH" .tools/oldest/bin/python -m pytest -n 2 --dist loadgroup $(TESTS) $(ARGS)
 
 clean:
 	rm -rf _build

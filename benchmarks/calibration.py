@@ -100,6 +100,16 @@ def verdict(case: Case, ours: pd.Series, nested: pd.Series, tail: float) -> str:
     return ", ".join(f"**{name}**" for name, met in checks.items() if not met) or "none"
 
 
+def other_methods(name: str, case: Case, found: pd.DataFrame, share: float) -> dict[str, str]:
+    try:
+        rest = pd.concat([found.iloc[4:], run(name, case, DEAR_METHODS, share / 4)])
+    except cvc.FitError:  # half of the rows, or a resample, can lack the rare class
+        rest = found.iloc[4:]
+    widths = rest.median_width / found.median_width["nested"]
+    cells = {key: f"{misses(each)} ({widths[key]:.2f})" for key, each in rest.iterrows()}
+    return cells | {key: "a fit failed" for key in DEAR_METHODS if key not in cells}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="a folder with the four real tables")
@@ -123,10 +133,7 @@ def main() -> None:
                     f"Short at {level}": verdict(case, ours, nested, tail),
                 }
             rows.append(row | {"Fits": f"{found.n_fits['assess']:,.0f}"})
-            rest = pd.concat([found.iloc[4:], run(name, case, DEAR_METHODS, arguments.share / 4)])
-            widths = rest.median_width / found.median_width["nested"]
-            cells = {key: f"{misses(each)} ({widths[key]:.2f})" for key, each in rest.iterrows()}
-            others.append({"Scenario": name} | cells)
+            others.append({"Scenario": name} | other_methods(name, case, found, arguments.share))
         print(f"### {half}\n")
         print_table(rows)
     print("### The other methods\n")

@@ -20,7 +20,6 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 import cvcompanion as cvc
 from cvcompanion import plots
@@ -111,7 +110,7 @@ finding(
 # The naive formula keeps the first factor and drops the second, which we call the *inflation*. A correlation of one in two hundred sounds like nothing. Among a
 # hundred farms it adds half as much again to the variance.
 #
-# We can measure $\rho$ in a simulation, since we can have as many data sets as we like. First we get the held-out losses with plain scikit-learn, and confirm that
+# We can measure $\rho$ in a simulation, since we can have as many data sets as we like. First we get the held-out losses in plain NumPy, and confirm that
 # their mean is the package's estimate.
 
 # %%
@@ -119,8 +118,12 @@ folds = np.arange(n_farms) % 10
 
 
 def held_out_losses(sales):
-    predicted = cross_val_predict(LinearRegression(), sales.X, sales.y, cv=PredefinedSplit(folds))
-    return (sales.y - predicted) ** 2
+    X, gaps = np.column_stack([np.ones(n_farms), sales.X]), np.empty(n_farms)
+    for fold in range(10):
+        out = folds == fold
+        coefficients = np.linalg.solve(X[~out].T @ X[~out], X[~out].T @ sales.y[~out])
+        gaps[out] = sales.y[out] - X[out] @ coefficients
+    return gaps**2
 
 
 rng = np.random.default_rng(seed)
@@ -128,7 +131,7 @@ sales = farmland.draw(rng)
 package = cvc.naive_cv(LinearRegression(), sales.X, sales.y, loss="rmse", folds=folds)
 print(f"By hand: {np.sqrt(held_out_losses(sales).mean()):,.0f}   Package: {package.estimate:,.0f}")
 
-losses = np.array([held_out_losses(farmland.draw(rng)) for _ in range(n_each)])
+losses = np.array([held_out_losses(farmland.draw(rng)) for _ in range(4 * n_simulations)])
 inflation = n_farms * losses.mean(axis=1).var(ddof=1) / losses.var(ddof=1)
 rho = (inflation - 1) / (n_farms - 1)
 
@@ -151,7 +154,7 @@ show(
 )
 
 # %% tags=["remove-input"]
-inflation_error = inflation * np.sqrt(2 / n_each)
+inflation_error = inflation * np.sqrt(2 / len(losses))
 finding(
     "losses-correlated",
     "A tiny correlation between held-out losses inflates the variance of their mean substantially.",

@@ -18,7 +18,7 @@ from cvcompanion.result import Interval
 # some of the skewness, so a loss with no ceiling gets more above and less below.
 BOUNDED_BEND, UNBOUNDED_BEND = (2 / 3, 2 / 3), (0.45, 1.0)
 INFLATION_POWERS = (0.4, 0.2)
-MOST_GROWTH = 2.0  # the logarithm of how far the standard error may grow
+MOST_GROWTH = 0.6  # the logarithm of how far the standard error may grow
 
 
 @dataclass(frozen=True)

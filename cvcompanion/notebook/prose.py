@@ -1,6 +1,7 @@
 """Prose whose numbers and verdicts come from the run."""
 
 import inspect
+import re
 
 from cvcompanion.notebook.outputs import display_markdown
 
@@ -24,7 +25,7 @@ def finding(key: str, claim: str, holds: bool, evidence: str) -> None:
     evidence : str
         The measured numbers, worded to be true either way.
     """
-    evidence = inspect.cleandoc(evidence)
+    evidence = re.sub(r"(?<=\s)-(?=\d)", "\N{MINUS SIGN}", inspect.cleandoc(evidence))
     display_markdown(
         verdict(claim, holds, evidence),
         finding={"key": key, "claim": claim, "holds": bool(holds), "evidence": evidence},

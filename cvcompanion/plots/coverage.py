@@ -18,7 +18,7 @@ def draw_intervals(ax: Axes, runs: pd.DataFrame, method: str) -> None:
         np.arange(len(runs)),
         runs.low - runs.true_error,
         runs.high - runs.true_error,
-        colors=np.where(missed, method_color(method), "#C9C9C9"),
+        colors=[method_color(method) if miss else "#C9C9C9" for miss in missed],
         linewidth=np.where(missed, 2.2, 1.3),
     )
     ax.axhline(0, color=COLORS["truth"], linewidth=1)
@@ -35,10 +35,10 @@ def miss_bars(summary: pd.DataFrame, title: str, *, promised: float = 0.05) -> F
     groups = summary.groupby(level=0, sort=False) if is_grouped else [("", summary)]
     height = 1.7 + 0.23 * len(summary) + 0.27 * len(groups) * is_grouped
     fig, ax = figure(title, height=height)
-    position, ticks = 0.0, {}
+    position = 0.0
+    ticks: dict[float, str] = {}
     for name, rows in groups:
         if is_grouped:
-            ticks[position + 0.2] = None
             backing = {"facecolor": "white", "edgecolor": "none", "pad": 1}
             label(
                 ax, 0, position + 0.2, str(name), "truth", xytext=(0, 0), ha="center", bbox=backing
@@ -55,8 +55,7 @@ def miss_bars(summary: pd.DataFrame, title: str, *, promised: float = 0.05) -> F
             )
             ticks[position] = method_name(method)
             position += 1
-    named = {place: name for place, name in ticks.items() if name}
-    ax.set_yticks(list(named), list(named.values()))
+    ax.set_yticks(list(ticks), list(ticks.values()))
     reach = 1.12 * max(2 * promised, (summary[["below", "above"]].max(axis=None)))
     ax.set(xlim=(-reach, reach), ylim=(position - 0.3, -0.7))
     ax.set_xlabel(f"← truth below     truth above →\n(dashes: the promised {promised:.0%})")

@@ -89,11 +89,8 @@ def label(ax: Axes, x: float, y: float, text: str, color: str, **options: Any) -
 
 def label_ends(ax: Axes) -> None:
     """Name each labelled line at its right end, moving names apart where they would collide."""
-    ends = [
-        (line.get_xydata()[-1], str(line.get_label()), line.get_color())  # type: ignore[index]
-        for line in ax.get_lines()
-        if not str(line.get_label()).startswith("_")
-    ]
+    lines: list[Any] = [line for line in ax.get_lines() if str(line.get_label())[0] != "_"]
+    ends = [(line.get_xydata()[-1], line.get_label(), line.get_color()) for line in lines]
     ax.autoscale_view()
     ax.figure.draw_without_rendering()  # type: ignore[union-attr]
     lowest_free = -float("inf")
@@ -101,7 +98,7 @@ def label_ends(ax: Axes) -> None:
         height = ax.transData.transform((x, y))[1] * 72 / ax.figure.dpi
         placed = max(height, lowest_free)
         label(ax, x, y, text, str(color), xytext=(6, placed - height))
-        lowest_free = placed + 13
+        lowest_free = placed + 13 * (1 + text.count("\n"))
 
 
 def thousands(axis: Any) -> None:

@@ -30,7 +30,7 @@ def mean_of(values: ArrayLike, spec: str = ".2f") -> str:
 
 def correlation(a: ArrayLike, b: ArrayLike) -> tuple[float, str]:
     """A simulated correlation, as a number and as text with its Monte Carlo standard error."""
-    value = float(np.corrcoef(a, b)[0, 1])
+    value = float(np.corrcoef(np.asarray(a), np.asarray(b))[0, 1])
     return value, _with_error(value, (1 - value**2) / np.sqrt(np.size(a) - 1), ".2f")
 
 

@@ -1,0 +1,9 @@
+import pytest
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keep tests that share a built book on one worker, so that each book is built once."""
+    for item in items:
+        if item.path.parent.name in ("site", "publishing"):
+            item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
