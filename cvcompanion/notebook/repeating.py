@@ -10,6 +10,6 @@ from numpy.typing import ArrayLike, NDArray
 def repeat(
     experiment: Callable[[np.random.Generator], ArrayLike], n_times: int, seed: int
 ) -> NDArray:
-    """Call ``experiment`` with each of ``n_times`` independent generators, and stack the results."""
+    """Call ``experiment`` with ``n_times`` independent generators, and stack the results."""
     rngs = np.random.default_rng(seed).spawn(n_times)
     return np.array(Parallel(n_jobs=-1)(map(delayed(experiment), rngs)))
