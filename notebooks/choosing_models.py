@@ -224,16 +224,16 @@ finding(
     "Cross-validating the whole search gives a fair estimate of the tuned model's error.",
     abs(np.mean(around - truth))
     < 0.015 * noise_sd + 3 * np.std(around - truth) / np.sqrt(n_searches),
-    f"Over {n_searches} samples, its estimate minus the truth is {mean_of(around - truth, ',.0f')} dollars. The search's own best score is lower than that estimate by {mean_of(around - own_score, ',.0f')}.",
+    f"Over {n_searches} samples, its estimate minus the truth is {mean_of(around - truth, ',.0f')} dollars. For the search's own best score, the same gap is {mean_of(own_score - truth, ',.0f')}.",
 )
 
 # %% [markdown]
-# With three similar candidates the search's own score is not far off. Its optimism is small, and is partly cancelled by the pessimism of training on two thirds of the rows. The trouble is that you cannot know this from the inside. The outer loop costs more, and it is right whether the search
+# With three similar candidates the search's own score is not far off. Its optimism is small, and is offset by the pessimism of training on two thirds of the rows. The trouble is that you cannot know this from the inside. The outer loop costs more, and it is right whether the search
 # has three candidates or three thousand.
 #
 # ## Comparing two models
 #
-# In [the first chapter](farmland.ipynb) we chose between a line and a quadratic by their scores. How sure could we be of that choice? The two intervals overlapped almost entirely, but that settles nothing, because most of their width comes from luck that the two models share. A farm with an
+# In [the first chapter](farmland.ipynb) we chose between a line and a quadratic by their scores. How sure could we be of that choice? The two intervals overlapped almost entirely, but that settles nothing, because much of their width comes from luck that the two models share. A farm with an
 # odd price is hard for both. If we subtract the two losses farm by farm, the shared part cancels. `compare` does so, on the same splits for both models, and then treats the differences much as `assess` treats losses.
 
 # %%

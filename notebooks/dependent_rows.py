@@ -94,7 +94,7 @@ dependent = {
     "Drifting prices": drifting,
     "New counties": CountyFarms(noise_sd=noise_sd, county_sd=noise_sd),
 }
-splits = {"Random split": partial(cvc.assess, groups=None, time=None), "assess": cvc.assess}
+splits = {"Random split": partial(cvc.assess, groups=None, time=None), "Right split": cvc.assess}
 runs = study(dependent, splits, n_simulations=n_simulations)
 summary = cvc.summarize_coverage(runs)
 
@@ -119,7 +119,7 @@ for key, name, claim in [
         "When rows come in groups, a random split understates the error on new groups, and a grouped split repairs it.",
     ),
 ]:
-    wrong, right = summary.loc[name, "Random split"], summary.loc[name, "assess"]
+    wrong, right = summary.loc[name, "Random split"], summary.loc[name, "Right split"]
     finding(
         key,
         claim,

@@ -200,7 +200,7 @@ ax.set(
     xlabel="Subset size", ylabel="Mean absolute distance", xticks=[1, 5, 10, 15, 20], ylim=(0, None)
 )
 ax.set_title("Shading: one Monte Carlo error", color=COLORS["limit"])
-ax.legend(loc="lower left")
+ax.legend(loc="upper right")
 show(fig, "distances", "Mean distance from each estimate to each error, over subset size.")
 
 # %% tags=["remove-input"]
@@ -249,7 +249,7 @@ fig.supylabel("Leave-one-out estimate", size=11)
 show(
     fig,
     "scatter",
-    "Four clouds of leave-one-out estimates against conditional error. None slopes up.",
+    "Four clouds of leave-one-out estimates against conditional error. None slopes clearly upward.",
 )
 
 # %% tags=["hide-input"]

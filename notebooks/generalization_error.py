@@ -275,7 +275,7 @@ price_widths = [2 * norm.isf(0.05) * each.estimate for each in error_intervals]
 # %% tags=["hide-input"]
 fig, ax = plots.figure("More sales pin down the error, but not the price of a farm", height=3.4)
 ax.plot(sizes, price_widths, "s-", color=COLORS["truth"], label="For one\nfarm's price")
-ax.plot(sizes, error_widths, "o-", color=COLORS["naive"], label="For the\nmodel's RMSE")
+ax.plot(sizes, error_widths, "o-", color=COLORS["naive"], label="For the RMSE")
 ax.set(xlabel="Sales in the sample", ylabel="Width of a 90% interval\n(thousands of dollars)")
 ax.set_ylim(0, 1.15 * max(price_widths))
 plots.log_axis(ax, sizes)

@@ -62,13 +62,14 @@ ax.fill_between(grid, *(line(grid) + actual[:, None]), color=COLORS["band"])
 ax.fill_between(
     grid, *(line(grid) + claimed[:, None]), color=COLORS["naive"], alpha=0.25, linewidth=0
 )
-ax.scatter(
-    runs.true_error[:700], runs.estimate[:700], s=5, color=COLORS["limit"], alpha=0.6, linewidth=0
-)
+missed, some = runs.below | runs.above, runs.index < 600
+dots = runs[["true_error", "estimate"]].to_numpy()
+ax.scatter(*dots[some & ~missed].T, s=6, color=COLORS["limit"], alpha=0.6, linewidth=0)
+ax.scatter(*dots[some & missed].T, s=14, color=COLORS["naive"], marker="x", linewidth=1)
 ax.plot(grid, grid, color=COLORS["truth"], linewidth=1.2)
 plots.label(ax, grid[1], line(grid[1]), "Naive\nwidth", "naive")
-plots.label(ax, grid[1], line(grid[1]) + actual[0], "Real\nspread", "limit")
-ax.set_title("Line: estimate = truth", color=COLORS["limit"])
+plots.label(ax, grid[1], line(grid[1]) + actual[1], "Real\nspread", "limit")
+ax.set_title("Line: estimate = truth. Crosses: misses", color=COLORS["limit"])
 ax.set(
     xlabel="True RMSE (thousands of dollars)",
     ylabel="CV estimate (thousands of dollars)",
@@ -83,7 +84,6 @@ show(
 )
 
 # %% tags=["remove-input"]
-missed = runs.below | runs.above
 finding(
     "naive-misses",
     "The naive interval misses about twice as often as it promises.",
@@ -181,8 +181,8 @@ by_shape = by_shape.set_axis(pd.MultiIndex.from_tuples(grid_of_cases))
 # %% tags=["hide-input"]
 fig, ax = plots.figure("Misses climb as rows get scarce for the features", height=3.8)
 for p, style in zip(widths, [":", "--", "-"], strict=True):
-    plots.draw_misses(ax, by_shape.loc[p], linestyle=style)
-    plots.label(ax, sizes[0], by_shape.miss[p, sizes[0]], f"{p} features", "naive", xytext=(8, 6))
+    plots.draw_misses(ax, by_shape.loc[p], f"{p} features", linestyle=style)
+ax.legend(reverse=True, handlelength=3.5)
 ax.set(xlabel="Rows", title="Dashes: the promised 10%. Whiskers: Monte Carlo error")
 show(
     fig,

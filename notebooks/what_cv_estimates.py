@@ -258,7 +258,8 @@ finding(
 # anyone will have infinitely many features. It is a way to get simple formulas which describe a finite problem with the same ratio. Here are five
 # rows to a feature, with standard normal features and noise.
 #
-# For this case $\mathrm{Err}_X$ has a formula, which saves us an inner loop.
+# We follow three spreads: that of the CV estimate, that of the *model's own luck*, $\mathrm{Err}_{XY} - \mathrm{Err}_X$, and that of the
+# *design's luck*, $\mathrm{Err}_X - \mathrm{Err}$. Here $\mathrm{Err}_X$ has a formula, which saves us an inner loop.
 
 
 # %%
@@ -282,8 +283,8 @@ slopes = spreads.apply(lambda column: np.polyfit(np.log(sizes), np.log(column), 
 fig, ax = plots.figure("The model's own luck shrinks no faster than the noise in CV", height=3.8)
 for column, name, color, style in [
     ("cv", "CV estimate", "naive", "o-"),
-    ("model", r"$\mathrm{Err}_{XY} - \mathrm{Err}_X$", "truth", "s-"),
-    ("design", r"$\mathrm{Err}_X - \mathrm{Err}$", "limit", "^--"),
+    ("model", "The model's\nown luck", "truth", "s-"),
+    ("design", "The design's\nluck", "limit", "^--"),
 ]:
     ax.plot(sizes, spreads[column], style, color=COLORS[color], label=name)
 ax.set(yscale="log", xlabel="Rows, with five to a feature", ylabel="Standard deviation")
@@ -360,7 +361,9 @@ ax.barh(
 ax.axvline(0, color=COLORS["truth"], linewidth=1)
 ax.invert_yaxis()
 ax.set(
-    xlabel="Correlation of CV with the true error\n(whiskers: one Monte Carlo error)", xlim=(-1, 1)
+    xlabel="Correlation of CV with the true error\n(whiskers: one Monte Carlo error)",
+    xlim=(-1, 1),
+    xticks=[-1, -0.5, 0, 0.5, 1],
 )
 show(
     fig,

@@ -143,7 +143,7 @@ mutual = products[~np.eye(n_shuffles, dtype=bool)].mean()
 mutual *= n_shuffles**2 / ((n_shuffles - 1) ** 2 + 1)  # subtracting each row's mean shrank it
 
 variance = losses.mean(axis=0).var(ddof=1)
-print(f"Inflation by hand: {1 + (n_farms - 1) * (1 - q) ** 2 * mutual / variance:.4f}")
+print(f"Inflation by hand: {1 + n_farms * (1 - q) ** 2 * mutual / variance:.4f}")
 print(f"From the package:  {1 + summed_covariance(losses, folds)[0] / variance:.4f}")
 
 # %% [markdown]

@@ -18,7 +18,8 @@ from cvcompanion.result import Interval
 # some of the skewness, so a loss with no ceiling gets more above and less below.
 BOUNDED_BEND, UNBOUNDED_BEND = (2 / 3, 2 / 3), (0.45, 1.0)
 INFLATION_POWERS = (0.4, 0.2)
-MOST_GROWTH = 0.6  # the logarithm of how far the standard error may grow
+EXPONENTIAL_REACH = 0.65  # the standard error grows up to exp(this) times, and no further
+HEAVY_SKEWNESS = 3.0  # a little above that of a squared normal
 
 
 @dataclass(frozen=True)
@@ -120,19 +121,24 @@ def _bent(evidence: Evidence, loss: Loss, level: Level) -> tuple[float, ...]:
     if np.isinf(loss.worst) and units.mean() > 0 and (loss.low == 0 or units.min() >= 0):
         skewness = max(skewness, 2 * units.std(ddof=1) / units.mean())  # a gamma distribution's
     lean = max(skewness / np.sqrt(n), evidence.least_lean)
-    bends = UNBOUNDED_BEND if np.isinf(loss.high) and lean > 0 else BOUNDED_BEND
+    below, above = UNBOUNDED_BEND if np.isinf(loss.high) and lean > 0 else BOUNDED_BEND
+    below, above = (
+        lean * np.array([below, above]) * evidence.inflation ** np.array(INFLATION_POWERS)
+    )
+    # Tails that already look heavy are likely to be heavier than they look.
+    heaviness = np.sqrt(max(skewness / HEAVY_SKEWNESS, 1)) if np.isinf(loss.worst) else 1
     quantile = level.quantile(evidence.df)
-    return tuple(
-        _stretch(side * quantile + lean / 6, bend * lean * evidence.inflation**power)
-        for side, bend, power in zip((-1, 1), bends, INFLATION_POWERS, strict=True)
+    return (
+        _stretch(lean / 6 - quantile, below, EXPONENTIAL_REACH),
+        _stretch(lean / 6 + quantile, above * heaviness, EXPONENTIAL_REACH * heaviness),
     )
 
 
-def _stretch(distance: float, bend: float) -> float:
+def _stretch(distance: float, bend: float, reach: float) -> float:
     """Exponential near the estimate, and straight once the standard error has grown enough."""
-    if bend * distance <= MOST_GROWTH:
+    if bend * distance <= reach:
         return np.expm1(bend * distance) / bend if bend else distance
-    return (np.exp(MOST_GROWTH) * (1 + bend * distance - MOST_GROWTH) - 1) / bend
+    return (np.exp(reach) * (1 + bend * distance - reach) - 1) / bend
 
 
 def _concentration(units: NDArray, problem: Problem) -> list[str]:

@@ -56,7 +56,7 @@ def miss_bars(summary: pd.DataFrame, title: str, *, promised: float = 0.05) -> F
             ticks[position] = method_name(method)
             position += 1
     ax.set_yticks(list(ticks), list(ticks.values()))
-    reach = 1.12 * max(2 * promised, (summary[["below", "above"]].max(axis=None)))
+    reach = 1.2 * max(2 * promised, (summary[["below", "above"]].max(axis=None)))
     ax.set(xlim=(-reach, reach), ylim=(position - 0.3, -0.7))
     ax.set_xlabel(f"← truth below     truth above →\n(dashes: the promised {promised:.0%})")
     for side in (-promised, promised):

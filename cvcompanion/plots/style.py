@@ -30,6 +30,7 @@ METHODS = {
     "wald_cv": ("Wald CV", "naive"),
     "nested_cv": ("Nested CV", "nested"),
     "assess": ("assess", "assess"),
+    "Right split": ("Right split", "assess"),
     "compare": ("compare", "assess"),
     "holdout": ("Holdout", "holdout"),
     "corrected_t": ("Corrected t", "corrected_t"),
