@@ -46,14 +46,14 @@
   findings: [misses-shrink-with-n, penalty-helps]
 - source: The digest
   claim: Most common estimates of error are linearly invariant.
-  findings: [other-estimators]
+  findings: [all-invariant]
 - source: The paper
   claim: For least squares, the CV estimate is independent of the true error, given the features.
   findings: [independence]
 - source: The paper
   claim: The same holds for data splitting with a refit, for Cp and for the bootstrap.
   findings: [other-estimators]
-- source: The paper
+- source: This book
   claim: The design matters little, and the true error's gap from its average persists as rows and features grow together.
   findings: [three-errors-differ, rates]
 - source: The paper

@@ -3,8 +3,10 @@
 #
 # > **We tried many models and kept the one with the best score. Can we give the bank that score?**
 #
-# No. The winner won partly on merit and partly by luck, and its score includes the luck. The cure is to treat the choosing as part of the recipe, and to cross-validate all of it. And if the question is which of two
-# models is better, there is a sharper tool than setting two intervals side by side.
+# No. The winner won partly on merit and partly by luck, and its score includes the luck. The cure
+# is to treat the choosing as part of the recipe, and to cross-validate all of it. And if the
+# question is which of two models is better, there is a sharper tool than setting two intervals side
+# by side.
 
 # %% tags=["parameters"]
 n_farms = 100
@@ -32,10 +34,14 @@ from cvcompanion.simulation import Comparison, Farmland, kent_sample
 # %% [markdown]
 # ## The winner's curse
 #
-# So far we have assessed one recipe, fixed in advance. Nobody works that way. We try things, and keep what scores best. Each score is the truth plus an error, and by picking the lowest score we pick, among other things, for an error in our favour.
+# So far we have assessed one recipe, fixed in advance. Nobody works that way. We try things, and
+# keep what scores best. Each score is the truth plus an error, and by picking the lowest score we
+# pick, among other things, for an error in our favour.
 #
-# Suppose that a surveyor offers us 64 scores for each farm. None of them affects the price, but we do not know that. We try them in random bundles of five, each added to the acreage and its square, and keep the bundle with the best cross-validated error.
-# All the candidates are equally good on average, so any apparent progress is luck.
+# Suppose that a surveyor offers us 64 measurements of each farm. None of them affects the price,
+# but we do not know that. We try them in random bundles of five, each added to the acreage and its
+# square, and keep the bundle with the best cross-validated error. All the candidates are equally
+# good on average, so any apparent progress is luck.
 
 # %%
 farmland = Farmland(n_farms, noise_sd, n_features=66)
@@ -54,7 +60,7 @@ def try_bundles(rng):
         winner = np.argmin(scores[:count])
         kept_columns = sales.X * np.isin(
             np.arange(66), bundles[winner]
-        )  # a zeroed column is ignored
+        )  # the model keeps all 66 columns, but can use only these
         results.append(
             (scores[winner], sales.true_error(LinearRegression().fit(kept_columns, sales.y)))
         )
@@ -102,15 +108,29 @@ finding(
 )
 
 # %% [markdown]
-# The model gets worse because the bundle that scores best is the one whose scores happen to line up with this sample's noise. It gets large coefficients, and on new farms they are pure error. No interval method can repair this from the winner's losses alone. They are
-# the losses of a recipe that was never really ours.
+# The model gets worse because the bundle that scores best is the one whose measurements happen to
+# line up with this sample's noise. It gets large coefficients, and on new farms they are pure
+# error. No interval method can repair this from the winner's losses alone. They are the losses of a
+# recipe that was never really ours.
+#
+# How large the curse is depends on two things: how many candidates there were, and how
+# independently their scores can err. A thousand values of one penalty are hardly worse than five,
+# since neighbouring values give almost the same model and share their luck. A thousand different
+# subsets of features are another matter. The curse is also worst when the candidates are equally
+# good, as here. If one is far better than the rest, it wins on merit, and its score is nearly
+# honest.
 #
 # ## The wrong way to cross-validate
 #
-# The curse is at its worst when the choosing does not look like choosing. *The Elements of Statistical Learning* gives the classic case in its Section 7.10.2, and we rerun it here. There are 50 patients in two classes, and 5,000 measurements on each that have nothing to do with the
-# class. Any classifier will be wrong half of the time. We *screen* the features, keeping the 100 that are most correlated with the class, and classify each patient like the one nearest to them.
+# The curse is at its worst when the choosing does not look like choosing. *The Elements of
+# Statistical Learning* gives the classic case in its Section 7.10.2, and we rerun it here. There
+# are 50 patients in two classes, and 5,000 measurements on each that have nothing to do with the
+# class. Any classifier will be wrong half of the time. We *screen* the features, keeping the 100
+# that are most correlated with the class, and classify each patient like the one nearest to them.
 #
-# Screening feels like tidying up, something to do before the modelling starts. So one way is to screen on all the patients, and then cross-validate. The other is to screen afresh in each fold, on its training rows alone. Here are both, written out.
+# Screening feels like tidying up, something to do before the modelling starts. So one way is to
+# screen on all the patients, and then cross-validate. The other is to screen afresh in each fold,
+# on its training rows alone. Here are both, written out.
 
 
 # %%
@@ -179,15 +199,25 @@ finding(
 )
 
 # %% [markdown]
-# The held-out patients were not held out. Their classes helped to pick the features, and out of 5,000 there are plenty that happen to fit them. The rule is that every step which looks at the response belongs inside the folds. A scikit-learn pipeline enforces it for you, since
-# the whole pipeline is fitted again in each split.
+# The held-out patients were not held out. Their classes helped to pick the features, and out of
+# 5,000 there are plenty that happen to fit them. The rule is that every step which looks at the
+# response belongs inside the folds. A scikit-learn pipeline enforces it for you, since the whole
+# pipeline is fitted again in each split.
+#
+# Steps that never look at the response, such as putting features on one scale, are far less
+# dangerous. They cannot carry a held-out answer into training. It is still best to keep them in the
+# pipeline, since that costs nothing, and spares you from deciding which steps are safe.
 #
 # ## Assessing a whole search
 #
-# The same rule cures the winner's curse. "Try these settings, and keep the best by cross-validation" is a recipe like any other: data go in, and a model comes out. `GridSearchCV` packages it as an estimator. When we cross-validate that estimator, each training set runs its own search, and
-# its winner is scored on rows that played no part in the contest.
+# The same rule cures the winner's curse. "Try these settings, and keep the best by
+# cross-validation" is a recipe like any other: data go in, and a model comes out. `GridSearchCV`
+# packages it as an estimator. When we cross-validate that estimator, each training set runs its own
+# search, and its winner is scored on rows that played no part in the contest.
 #
-# Our search picks how many of the features to keep, ranked by their correlation with the price. That one is well behaved, since the ranking is redone inside the search's own folds. It has only a few candidates, so we should expect only a mild curse.
+# Our search picks how many of the features to keep, ranked by their correlation with the price.
+# That one is well behaved, since the ranking is redone inside the search's own folds. It has only a
+# few candidates, so we should expect only a mild curse.
 
 # %%
 search = GridSearchCV(
@@ -228,13 +258,25 @@ finding(
 )
 
 # %% [markdown]
-# With three similar candidates the search's own score is not far off. Its optimism is small, and is offset by the pessimism of training on two thirds of the rows. The trouble is that you cannot know this from the inside. The outer loop costs more, and it is right whether the search
-# has three candidates or three thousand.
+# With three similar candidates the search's own score is not far off. Its optimism is small, and is
+# offset by the pessimism of training on two thirds of the rows. The trouble is that you cannot know
+# this from the inside. The outer loop costs more, and it is right whether the search has three
+# candidates or three thousand.
+#
+# Different training sets may crown different winners, and people sometimes ask which of them to
+# deliver. None of them. They were rehearsals of the recipe. Run the search once more on all the
+# rows, and deliver what it chooses. The interval is for that model. If the winners vary a great
+# deal, the candidates are probably close, and `assess` counts the jumping about as part of its
+# uncertainty.
 #
 # ## Comparing two models
 #
-# In [the first chapter](farmland.ipynb) we chose between a line and a quadratic by their scores. How sure could we be of that choice? The two intervals overlapped almost entirely, but that settles nothing, because much of their width comes from luck that the two models share. A farm with an
-# odd price is hard for both. If we subtract the two losses farm by farm, the shared part cancels. `compare` does so, on the same splits for both models, and then treats the differences much as `assess` treats losses.
+# In [the first chapter](farmland.ipynb) we chose between a line and a quadratic by their scores.
+# How sure could we be of that choice? Their two intervals may overlap, but that settles nothing,
+# because much of their width comes from luck that the two models share. A farm with an odd price is
+# hard for both. If we subtract the two losses farm by farm, the shared part cancels. `compare` does
+# so, on the same splits for both models, and then treats the differences much as `assess` treats
+# losses.
 
 # %%
 acres, price = kent_sample(n_farms, noise_sd, seed)
@@ -288,7 +330,9 @@ finding(
 )
 
 # %% [markdown]
-# An interval that includes zero still says something useful. Its ends bound what a wrong choice could cost, and when that is little we can choose on other grounds, such as simplicity. As always, we should check that the interval keeps its promise, and see how much data a firm verdict takes.
+# An interval that includes zero still says something useful. Its ends bound what a wrong choice
+# could cost, and when that is little we can choose on other grounds, such as simplicity. As always,
+# we should check that the interval keeps its promise, and see how much data a firm verdict takes.
 
 # %%
 contests = {
@@ -316,35 +360,46 @@ finding(
 )
 
 # %% [markdown]
-# Its weaker side is the one on which the more flexible model's advantage is larger than the sample suggests. A sample that happens to show little curvature makes the two models nearly the same, and then their differences look small and steady. One more caution: `compare` is for two recipes
-# named in advance. Comparing the winner of a search with the runner-up brings the curse back.
+# When an advantage is on the edge of being detected, its weaker side is the one on which the more
+# flexible model's advantage is larger than the sample suggests. A sample that happens to show
+# little curvature makes the two models nearly the same, and then their differences look small and
+# steady. One more caution: `compare` is for two recipes named in advance. Comparing the winner of a
+# search with the runner-up brings the curse back.
 #
 # ## In practice
 #
 # - Use cross-validation freely to choose, but do not report the winner's score as its error.
-# - Put every step that looks at the response, from screening to tuning, in one pipeline, and assess the pipeline.
-# - Choices that you make by eye are a search too, and no pipeline can hold them. After many, test on fresh rows.
+# - Put every step that looks at the response, from screening to tuning, in one pipeline, and assess
+#   the pipeline.
+# - Choices that you make by eye are a search too, and no pipeline can hold them. After many, test
+#   on fresh rows.
 # - To compare two models, use `compare`. Overlapping intervals are not a test.
 #
 # ## Exercises
 
 # %% [markdown] tags=["exercise"]
-# **1. Think.** In the first chapter we chose the better of two models and then quoted its interval. Did that break this chapter's rule? How much harm did it do?
+# **1. Think.** In the first chapter we chose the better of two models and then quoted its interval.
+# Did that break this chapter's rule? How much harm did it do?
 
 # %% [markdown] tags=["solution"]
-# It did break it. The harm was small, because the optimism cannot exceed the noise in the *difference* between the candidates' scores, and with two such similar models that is a small part of the interval's width.
+# It did break it. The harm was small. The optimism is only a fraction of the noise in the
+# *difference* between the scores, and it grows with the number of candidates. There were two.
 
 # %% [markdown] tags=["exercise"]
-# **2. Change a parameter.** On `sales`, keep the first 20 features. Compare least squares with `Ridge(100)`, using `options`. What is the estimated difference in RMSE?
+# **2. Change a parameter.** On `sales`, keep the first 20 features. Compare least squares with
+# `Ridge(100)`, using `options`. What is the estimate of least squares' RMSE minus ridge's, in
+# dollars?
 
 # %% tags=["solution"]
 answer(cvc.compare(LinearRegression(), Ridge(100), sales.X[:, :20], sales.y, **options).estimate)
 
 # %% [markdown] tags=["exercise"]
-# **3. Code.** Screening by variance does not look at the classes. On the patients `X`, `y`, keep the 100 features with the largest variance over all rows, then cross-validate the nearest-neighbour classifier with `folds`. What error do you get? Is it suspiciously low?
+# **3. Code.** Screening by variance does not look at the classes. On the patients `X`, `y`, keep
+# the 100 features with the largest variance over all rows, then cross-validate the
+# nearest-neighbour classifier with `folds`. What error do you get? Is it suspiciously low?
 
 # %% tags=["solution"]
 most_varied = np.argsort(X.var(axis=0))[-100:]
 answer(
     cvc.naive_cv(KNeighborsClassifier(1), X[:, most_varied], y, folds=folds).estimate
-)  # no class leaked
+)  # no class leaked; with 50 patients, chance alone moves this by 0.07 or more

@@ -1,10 +1,13 @@
 # %% [markdown]
 # # Data splitting with refit
 #
-# > **Why not avoid the whole tangle? Set some sales aside, test on them once, and then refit to all the sales before we deliver.**
+# > **Why not avoid the whole tangle? Set some sales aside, test on them once, and then refit to all
+# > the sales before we deliver.**
 #
-# The test is sound for the model that was tested. The refitted model is a different one, and usually a better one, so the interval now describes
-# something that we threw away. Whether that matters depends on the number of features for each row, and more data does not always help.
+# The test is unbiased for the model that was tested, though a small test set gives a poor interval.
+# The refitted model is a different one, and usually a better one, so the interval now describes
+# something that we threw away. Whether that matters depends on the number of features for each row,
+# and more data does not always help.
 
 # %% tags=["parameters"]
 n_farms = 100
@@ -28,13 +31,17 @@ from cvcompanion.simulation import Farmland, LinearScenario
 # %% [markdown]
 # ## One split, one test
 #
-# *Data splitting*, also called the *holdout* method, divides the rows once. The model is fitted to the training rows, and its losses are measured on the test
-# rows. No row does double duty. Once the model is fixed, its test losses really are independent draws, and their expectation really is that model's true error. So the
-# formula that [failed for cross-validation](naive_misses.ipynb) is on firm ground here. With $m$ test rows, a 90% interval is
+# *Data splitting*, which our code, tables and figures call the *holdout*, divides the rows once.
+# The model is fitted to the training rows, and its losses are measured on the test rows. No row
+# does double duty. Once the model is fixed, its test losses really are independent draws, and their
+# expectation really is that model's true error. So the formula that [failed for
+# cross-validation](naive_misses.ipynb) is on firm ground here. With $m$ test rows, a 90% interval
+# is
 #
 # $$\bar e \;\pm\; 1.645 \, \frac{\mathrm{sd}(e_1, \dots, e_m)}{\sqrt{m}} .$$
 #
-# We use the farms with many features, and hold out a fifth of them, as the paper does. The rows are already in random order, so the last fifth will serve.
+# We use the farms with many features, and hold out a fifth of them, as the paper does. The rows are
+# already in random order, so the last fifth will serve.
 
 # %%
 farmland = Farmland(n_farms, noise_sd, n_features=min(20, n_farms // 2))
@@ -51,8 +58,10 @@ interval = cvc.holdout(farmland.estimator, sales.X, sales.y, **options)
 print(f"Package: {interval.low:,.0f} to {interval.high:,.0f}")
 
 # %% [markdown]
-# Now comes the temptation. Sales were expensive to collect, and the model that we tested ignores a fifth of them. Surely the bank should get a model fitted to all of them. So we
-# *refit*, deliver the new model, and report the old interval. This is common practice, and some textbooks recommend it.
+# Now comes the temptation. Sales were expensive to collect, and the model that we tested ignores a
+# fifth of them. Surely the bank should get a model fitted to all of them. So we *refit*, deliver
+# the new model, and report the old interval. Refitting is common, and Kent notes that Murphy's
+# textbook recommends it.
 
 # %%
 refitted = clone(farmland.estimator).fit(sales.X, sales.y)
@@ -119,9 +128,11 @@ finding(
 )
 
 # %% [markdown]
-# There is a subtler loss as well. The test rows were a fair judge of the tested model because that model owed nothing to them. The refitted model has learned from them. For least squares,
-# the test score is just one more estimate that is built from residuals, so [the independence result](what_cv_estimates.ipynb) applies to it. Once we refit, the score knows no more about
-# our model's own luck than cross-validation does, and it rests on a fifth as many losses.
+# There is a subtler loss as well. The test rows were a fair judge of the tested model because that
+# model owed nothing to them. The refitted model has learned from them. For least squares, the test
+# score is just one more estimate that is built from residuals, so [the independence
+# result](what_cv_estimates.ipynb) applies to it. Once we refit, the score knows no more about our
+# model's own luck than cross-validation does, and it rests on a fifth as many losses.
 #
 # Here are the misses on the farms, for the same intervals against the two models.
 
@@ -149,11 +160,15 @@ finding(
 )
 
 # %% [markdown]
-# This may be a surprise, after we said that the formula was on firm ground. Its assumption of independence is. But the multiplier 1.645 also assumes that the mean of the losses is close to
-# normal, and a few dozen squared errors are too skewed for that. A small test set often contains none of the large errors, and then it reports a low mean with a small standard error.
+# We said that the formula was on firm ground. Its assumption of independence is. But the multiplier
+# 1.645 also assumes that the mean of the losses is close to normal, and a few dozen squared errors
+# are too skewed for that. It is the fault that we met in [the first chapter](farmland.ipynb), made
+# worse by having fewer losses.
 #
-# On a small sample this fault and the refit pull in opposite directions. Skew puts the interval too low, and the refit lowers the truth. So the refitted model can look as well served as the tested
-# one, or better. To see the effect of refitting by itself, we need test sets large enough for the skew to fade.
+# On a small sample this fault and the refit pull in opposite directions. Skew puts the interval too
+# low, and the refit lowers the truth. So the refitted model can look as well served as the tested
+# one, or better. To see the effect of refitting by itself, we need test sets large enough for the
+# skew to fade.
 #
 # ## More rows, the same features
 #
@@ -186,12 +201,16 @@ finding(
 )
 
 # %% [markdown]
-# The reason is a race between two shrinking quantities. A least-squares model's error exceeds the noise by a share of about $p/n$, so the gain from refitting falls like $1/n$. The interval's width falls only
-# like $1/\sqrt{n}$. Before long the gain is lost inside the width. This is why data splitting works well for people with plenty of rows and a modest model.
+# The reason is a race between two shrinking quantities. A least-squares model's error exceeds the
+# noise by a share of about $p/n$, so the gain from refitting falls like $1/n$. The interval's width
+# falls only like $1/\sqrt{n}$. Before long the gain is lost inside the width. This is why data
+# splitting works well for people with plenty of rows and a modest model.
 #
 # ## More rows, and more features with them
 #
-# Now let the model grow with the data, as models tend to. We keep a fixed number of rows to a feature: five, as in the paper's experiment, and then two and a half, to see the effect at full strength.
+# Now let the model grow with the data, as models tend to. We keep a fixed number of rows to a
+# feature: five, as in the paper's experiment, and then two and a half, to see the effect at full
+# strength.
 
 # %%
 growing = [50, 100, 200, 400, 800]
@@ -231,8 +250,10 @@ finding(
 )
 
 # %% [markdown]
-# Now the race goes the other way. With $p/n$ fixed, leaving out a fifth of the rows costs the same share of accuracy at every size, while the interval keeps shrinking. It closes in, ever more confidently, on the
-# error of the wrong model. The expected error of least squares has a formula, so we can draw the race without simulating, and follow it much further.
+# Now the race goes the other way. With $p/n$ fixed, leaving out a fifth of the rows costs the same
+# share of accuracy at every size, while the interval keeps shrinking. It closes in, ever more
+# confidently, on the error of the wrong model. The expected error of least squares has a formula,
+# so we can draw the race without simulating, and follow it much further.
 
 
 # %%
@@ -275,37 +296,68 @@ finding(
 )
 
 # %% [markdown]
-# That is a real consolation, and the digest's warning should be read with it in mind. If more rows make your recipe better, then an upper bound for the tested model is usually a cautious upper bound for the refitted one.
-# The costs are of other kinds. The point estimate is biased, so reserves will be too large. And a good model may be turned down.
+# That is a real consolation, and the digest's warning should be read with it in mind. If more rows
+# make your recipe better, then an upper bound for the tested model is usually a cautious upper
+# bound for the refitted one. The costs are of other kinds. The point estimate is biased, so
+# reserves will be too large. And a good model may be turned down.
+#
+# The consolation has a condition, which is that more rows do help. On average they nearly always
+# do. In a single sample they need not, as the dots above the line in the first figure show, because
+# the test rows bring their own noise into the refit. And an unstable recipe, such as a deep tree or
+# a search among features, can give quite a different model when a few rows are added. The less
+# stable the recipe, the less a test of one of its models says about another.
 #
 # ## The price of a clean test
 #
-# We could keep the guarantee by delivering the model that we tested. Then we pay twice: in a model trained on fewer rows, and in an interval that rests on a few. A larger test set improves the second and worsens the first, and on
-# a small sample no choice is comfortable. Cross-validation was invented to escape this trade. [The nested-CV fix](nested_cv.ipynb) keeps its advantage, and borrows from data splitting the one thing that it does well, an honest test.
+# We could keep the guarantee by delivering the model that we tested. Then we pay twice: in a model
+# trained on fewer rows, and in an interval that rests on a few. A larger test set improves the
+# second and worsens the first, and on a small sample no choice is comfortable.
+#
+# It helps to put the trade in rows. Under normal noise a squared error has a standard deviation of
+# $\sqrt{2}$ times its mean, so a 90% interval for the RMSE from $m$ test rows reaches about
+# $1.16/\sqrt{m}$ of the estimate to each side. To know the RMSE to within a tenth takes about 135
+# test rows, and to within a twentieth four times as many. Heavier tails need more. What counts is
+# the number of test rows and not their share, so the habit of holding out a fifth is too little for
+# a small table, and needlessly much for a huge one.
+#
+# A tempting middle way is to split many times and average the scores. That does use every row for
+# testing. But the training sets then overlap, the scores are correlated, and we are back at
+# cross-validation with its problem.
+#
+# Cross-validation was invented to escape this trade. [The nested-CV fix](nested_cv.ipynb) keeps its
+# advantage, and borrows from data splitting the one thing that it does well, an honest test.
 #
 # ## In practice
 #
-# - A holdout interval is for the model that was tested. If you must have that guarantee, deliver that model.
+# - A holdout interval is for the model that was tested. If you must have that guarantee, deliver
+#   that model.
 # - With thousands of test rows and many rows to a feature, split, refit and do not worry.
-# - If the model is large for the data, expect the test score to be pessimistic for the refit, by more than the interval suggests.
+# - If the model is large for the data, expect the test score to be pessimistic for the refit, by
+#   more than the interval suggests.
 # - Do not trust a symmetric interval from a few dozen test rows, refit or no refit.
 #
 # ## Exercises
 
 # %% [markdown] tags=["exercise"]
-# **1. Think.** We tune a model by trying twenty settings against the test set, and deliver the best one without refitting. Is the holdout interval valid for it?
+# **1. Think.** We tune a model by trying twenty settings against the test set, and deliver the best
+# one without refitting. Is the holdout interval valid for it?
 
 # %% [markdown] tags=["solution"]
-# No. The test rows helped to choose the model, so its losses on them are no longer independent of it, and they are biased low. This time the error is on the dangerous side. Tune on rows of their own, or inside the training rows.
+# No. The test rows helped to choose the model, so its losses on them are no longer independent of
+# it, and they are biased low. This time the error is on the dangerous side. Tune on rows of their
+# own, or inside the training rows.
 
 # %% [markdown] tags=["exercise"]
-# **2. Change a parameter.** Hold out half of the farms, with `split_often(farmland, 400, test_share=0.5)`. In what share of samples does the interval miss the refitted model's error?
+# **2. Change a parameter.** Hold out half of the farms, with
+# `split_often(farmland, 400, test_share=0.5)`. In what share of samples does the interval miss the
+# refitted model's error?
 
 # %% tags=["solution"]
 answer(judge(split_often(farmland, 400, test_share=0.5)).miss.refitted)
 
 # %% [markdown] tags=["exercise"]
-# **3. Code.** Use `expected_error` to find by what factor the tested model's squared error exceeds the refitted model's, for 100,000 rows and 40,000 features, with a fifth held out.
+# **3. Code.** Use `expected_error` to find by what factor the tested model's squared error exceeds
+# the refitted model's, for 100,000 rows and 40,000 features, with a fifth held out.
 
 # %% tags=["solution"]
 answer(expected_error(80_000, 40_000) / expected_error(100_000, 40_000))

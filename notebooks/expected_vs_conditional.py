@@ -3,9 +3,9 @@
 #
 # > **If our sample happened to give us a worse model than usual, would cross-validation warn us?**
 #
-# You would hope so, since it is computed from that very sample. A well-known experiment says that it would
-# not. Cross-validation comes out about right on average over samples, but from one sample to the next it
-# does not follow the error of the model in hand. If anything it leans the other way.
+# You would hope so, since it is computed from that very sample. A well-known experiment says that
+# it would not. Cross-validation comes out about right on average over samples, but from one sample
+# to the next it does not follow the error of the model in hand. If anything it leans the other way.
 
 # %% tags=["parameters"]
 seed = 18
@@ -29,16 +29,18 @@ from cvcompanion.simulation.best_subset import best_subsets
 # ## The experiment
 #
 # We leave the farms for a chapter, to rerun Section 7.12 of *The Elements of Statistical Learning*
-# ([Hastie, Tibshirani and Friedman](../book/bibliography.md)), where this doubt was raised a dozen years
-# before the paper. The design is theirs. The code, the random draws and the figures are ours.
+# ([Hastie, Tibshirani and Friedman](../book/bibliography.md)), where this doubt was raised a dozen
+# years before the paper. The experiment is theirs. The code, the random draws and the figures are
+# ours.
 #
-# Recall the two errors at stake. The *conditional error*, $\mathrm{Err}_{XY}$, belongs to the model fitted to
-# one training set. The *expected error*, $\mathrm{Err}$, is its average over training sets.
+# Recall the two errors at stake. The *conditional error*, $\mathrm{Err}_{XY}$, belongs to the model
+# fitted to one training set. The *expected error*, $\mathrm{Err}$, is its average over training
+# sets.
 #
-# Each row has 20 features, independent and uniform between 0 and 1. The response is 1 if the first ten
-# features add up to more than 5, and 0 otherwise. The other ten features are decoys. There is no noise, but we
-# will fit a linear model with squared-error loss, and no straight line can reproduce a step. What the line
-# cannot capture acts much as noise would.
+# Each row has 20 features, independent and uniform between 0 and 1. The response is 1 if the first
+# ten features add up to more than 5, and 0 otherwise. The other ten features are decoys. There is
+# no noise, but we will fit a linear model with squared-error loss, and no straight line can
+# reproduce a step. What the line cannot capture acts much as noise would.
 
 
 # %%
@@ -51,10 +53,10 @@ rng = np.random.default_rng(seed)
 training_sets = [draw(rng) for _ in range(n_training_sets)]
 
 # %% [markdown]
-# The recipe is *best-subset regression*. For a given size, say three, it fits least squares to every set of
-# three features, and keeps the set that fits the training rows best. Each size from 1 to 20 is a different
-# recipe. Small sizes leave out features that matter, and large sizes let in decoys, so the best should be near
-# ten. Here it is for size three, by brute force.
+# The recipe is *best-subset regression*. For a given size, say three, it fits least squares to
+# every set of three features, and keeps the set that fits the training rows best. Each size from 1
+# to 20 is a different recipe. Small sizes leave out features that matter, and large sizes let in
+# decoys, so the best should be near ten. Here it is for size three, by brute force.
 
 # %%
 X, y = training_sets[0]
@@ -70,22 +72,24 @@ intercepts, slopes = best_subsets(X, y)
 print("Brute force:", by_brute_force, " Package:", np.flatnonzero(slopes[:, 3]).tolist())
 
 # %% [markdown]
-# Over all sizes there are more than a million subsets, and we shall need to search them thousands of times.
-# `best_subsets` gets the same answers without visiting most of them. Dropping a feature can never improve the
-# fit, so once a set fits worse than a smaller set that we have already seen, many of its subsets can be passed
-# over together. The search is exact. It returns one column of slopes for each size.
+# Over all sizes there are more than a million subsets, and we shall need to search them thousands
+# of times. `best_subsets` gets the same answers without visiting most of them. Dropping a feature
+# can never improve the fit, so once a set fits worse than a smaller set that we have already seen,
+# many of its subsets can be passed over together. The search is exact. It returns one column of
+# slopes for each size.
 #
 # ## The true error, exactly
 #
-# For a linear model with intercept $b_0$ and slopes $b_j$, the conditional error has a closed form. The response
-# has mean $1/2$ and variance $1/4$, each feature has mean $1/2$ and variance $1/12$, and each of the ten real
-# features has the same covariance $c$ with the response. Expanding the square gives
+# For a linear model with intercept $b_0$ and slopes $b_j$, the conditional error has a closed form.
+# The response has mean $1/2$ and variance $1/4$, each feature has mean $1/2$ and variance $1/12$,
+# and each of the ten real features has the same covariance $c$ with the response. Expanding the
+# square gives
 #
 # $$\mathrm{Err}_{XY} = \tfrac14 + \big(b_0 + \tfrac12 \textstyle\sum_j b_j - \tfrac12\big)^2
 #   + \tfrac1{12} \sum_j b_j^2 - 2c \sum_{j \le 10} b_j .$$
 #
-# The constant $c$ comes from the distribution of a sum of ten uniform numbers. We check the formula against a
-# large test set.
+# The constant $c$ comes from the distribution of a sum of ten uniform numbers. We check the formula
+# against a large test set.
 
 # %%
 c = sum((-1) ** k * comb(10, k) * (5 - k) ** 11 for k in range(6)) / factorial(11) / 10
@@ -103,14 +107,14 @@ print(f"Size 10. Exact: {conditional_error(intercepts, slopes)[10]:.4f}  Measure
 # %% [markdown]
 # ## Two kinds of cross-validation
 #
-# We compare 10-fold CV with *leave-one-out*, in which every row is a fold of its own. Leave-one-out looks like
-# the ideal way to learn about our own model. Each of its fits uses all the rows but one, so each is very nearly
-# the model that we will deliver.
+# We compare 10-fold CV with *leave-one-out*, in which every row is a fold of its own. Leave-one-out
+# looks like the ideal way to learn about our own model. Each of its fits uses all the rows but one,
+# so each is very nearly the model that we will deliver.
 #
-# The search for the best subset is part of the recipe, so it is repeated inside every fold, on the training rows
-# alone. Choosing the subset once from all the rows, and cross-validating only the final regression, would let the
-# held-out rows vote on their own features. [Choosing, tuning and comparing models](choosing_models.ipynb) shows
-# how badly that can go.
+# The search for the best subset is part of the recipe, so it is repeated inside every fold, on the
+# training rows alone. Choosing the subset once from all the rows, and cross-validating only the
+# final regression, would let the held-out rows vote on their own features. [Choosing, tuning and
+# comparing models](choosing_models.ipynb) shows how badly that can go.
 
 
 # %%
@@ -133,7 +137,7 @@ expected = truth.mean(axis=0)
 say(f"""
     That was {n_training_sets * (1 + 10 + n_rows):,} exact searches, on {n_training_sets} training sets of {n_rows}
     rows. Each training set gives three curves over subset size: its true error, and two estimates of it. The figure,
-    our version of the first three panels of the book's Figure 7.14, draws one thin line for each training set.
+    our version of the first three panels of their Figure 7.14, draws one thin line for each training set.
 """)
 
 # %% tags=["hide-input"]
@@ -170,15 +174,16 @@ finding(
 )
 
 # %% [markdown]
-# We should expect 10-fold CV to run a little high, because its models learn from only nine tenths of the rows. The
-# gap is widest where the error is still falling quickly with more data. Leave-one-out has almost none of that bias.
+# We should expect 10-fold CV to run a little high, because its models learn from only nine tenths
+# of the rows. The gap is widest where the error is still falling quickly with more data.
+# Leave-one-out has almost none of that bias.
 #
 # ## Which error do they follow?
 #
-# Being right on average is a low bar. A stopped clock that always showed the expected error would clear it. To see
-# whether cross-validation follows the model in hand, we measure how far each estimate lies from that training set's own
-# conditional error, ignoring the sign. For comparison we measure how far it lies from the expected error, which is the
-# same for every training set.
+# Being right on average is a low bar. A stopped clock that always showed the expected error would
+# clear it. To see whether cross-validation follows the model in hand, we measure how far each
+# estimate lies from that training set's own conditional error, ignoring the sign. For comparison we
+# measure how far it lies from the expected error, which is the same for every training set.
 
 # %%
 distance = {
@@ -220,14 +225,19 @@ finding(
 )
 
 # %% [markdown]
-# So the ideal method is not ideal. Its models are nearly our model, but that was never the difficulty. The difficulty is
-# that we have only these rows to test on, and they are the same rows that made our model what it is.
+# So the ideal method is not ideal. Its models are nearly our model, but that was never the
+# difficulty. The difficulty is that we have only these rows to test on, and they are the same rows
+# that made our model what it is.
+#
+# Leave-one-out has a weakness of its own, too. Its fits are so alike that they nearly all choose
+# the same subset, so whatever luck lay in that choice is repeated in every one of them. Ten folds
+# disturb the search more, and average over more of the subsets that it might have found.
 #
 # ## The wrong way round
 #
-# The sharpest view comes from fixing a subset size and plotting each training set's estimate against its conditional
-# error, as the book's Figure 7.15 does. If cross-validation could tell a good model from a bad one, the cloud would slope
-# upward.
+# The sharpest view comes from fixing a subset size and plotting each training set's estimate
+# against its conditional error, as their Figure 7.15 does. If cross-validation could tell a good
+# model from a bad one, the cloud would slope upward.
 
 # %% tags=["hide-input"]
 correlations = pd.DataFrame(
@@ -284,47 +294,62 @@ finding(
 )
 
 # %% [markdown]
-# How can a worse model get a better score? Think of a training set in which a decoy happens to line up with the response.
-# The search picks it, and the model is worse for that, since on new rows the decoy is only noise. But the coincidence is a
-# property of the whole training set. Remove one fold and it is still there in the rest, so the search picks the decoy again.
-# And it is there in the removed fold too, on average, so the decoy seems to predict it well. The very accident that harms the
-# model flatters its score.
+# How can a worse model get a better score? Here is one way, which is our own reading. Think of a
+# training set in which a decoy happens to line up with the response. The search picks it, and the
+# model is worse for that, since on new rows the decoy is only noise. But the coincidence is a
+# property of the whole training set. Remove one fold and it is still there in the rest, so the
+# search picks the decoy again. And it is there in the removed fold too, on average, so the decoy
+# seems to predict it well. The very accident that harms the model flatters its score.
 #
-# Cross-validation does protect us from a model that memorises single rows, because a held-out row is never available to be
-# memorised. What it cannot see is a way in which the sample as a whole is unlike the population. For that it would need to
-# look at the population.
+# Size 1 shows this most plainly, for there the model is a single feature and its slope. The ten
+# real features are equally useful, so the search picks whichever looks strongest in this sample.
+# The stronger it looks, the more its slope is exaggerated, and the worse the model does on new
+# rows. But the stronger it looks, the more surely every fold picks it too, and is rewarded. When no
+# feature stands out, the slope is nearer the truth, yet the folds disagree about which feature to
+# take, and the score suffers. Around size 10 the relation is weakest. There a training set can go
+# wrong in a way that its folds do feel, by failing to separate the real features from the decoys.
 #
-# This experiment has a search in it, and a model that cannot be exactly right, so one might suspect a quirk.
-# [What cross-validation estimates](what_cv_estimates.ipynb) strips both away, and finds a theorem underneath.
+# Cross-validation does protect us from a model that memorises single rows, because a held-out row
+# is never available to be memorised. What it cannot see is a way in which the sample as a whole is
+# unlike the population. For that it would need to look at the population.
+#
+# This experiment has a search in it, and a model that cannot be exactly right, so one might suspect
+# a quirk. [What cross-validation estimates](what_cv_estimates.ipynb) strips both away, and finds a
+# theorem underneath.
 #
 # ## In practice
 #
-# - Read a CV score as a statement about your recipe on data like yours, more than about the one model that you fitted.
+# - Read a CV score as a statement about your recipe on data like yours, more than about the one
+#   model that you fitted.
 # - Do not take an unusually good score as a sign that this particular fit came out well.
-# - Leave-one-out is no cure. Five or ten folds cost far less, and follow the true error about as well.
+# - Leave-one-out is no cure. Five or ten folds cost far less, and follow the true error about as
+#   well.
 # - Repeat every data-driven step, a feature search included, inside each fold.
 #
 # ## Exercises
 
 # %% [markdown] tags=["exercise"]
-# **1. Think.** If cross-validation does not follow the conditional error, is it useless for choosing the subset size?
+# **1. Think.** If cross-validation does not follow the conditional error, is it useless for
+# choosing the subset size?
 
 # %% [markdown] tags=["solution"]
-# No. To choose a size we need the shape of the curve, and the conditional curves all have much the same shape as the expected
-# one. An estimate that follows the expected curve therefore points to a good size, even though it cannot say whether this
-# training set's curve runs above or below the rest.
+# No. To choose a size we need the shape of the curve, and the conditional curves all have much the
+# same shape as the expected one. An estimate that follows the expected curve therefore points to a
+# good size, even though it cannot say whether this training set's curve runs above or below the
+# rest.
 
 # %% [markdown] tags=["exercise"]
-# **2. Change a parameter.** Run `cross_validate` with two folds on every training set. At size 10, what is the mean estimate
-# divided by the expected error?
+# **2. Change a parameter.** Run `cross_validate` with two folds on every training set. At size 10,
+# what is the mean estimate divided by the expected error?
 
 # %% tags=["solution"]
 two_fold = np.array([cross_validate(X, y, 2) for X, y in training_sets])
 answer(two_fold[:, 10].mean() / expected[10])  # half the rows make a much worse model
 
 # %% [markdown] tags=["exercise"]
-# **3. Code.** An oracle tells you which ten features matter. Fit least squares to those alone, in each training set. What is
-# the mean conditional error? Compare it with `expected[10]`: the gap is the cost of having to search.
+# **3. Code.** An oracle tells you which ten features matter. Fit least squares to those alone, in
+# each training set. What is the mean conditional error? Compare it with `expected[10]`: the gap is
+# the cost of having to search.
 
 # %% tags=["solution"]
 oracles = [LinearRegression().fit(X[:, :10], y) for X, y in training_sets]

@@ -1,8 +1,8 @@
 # %% [markdown]
 # # The farmland appraisal
 #
-# > **We have built a model that prices farms. A bank will lend against its appraisals if its typical
-# > error is below a limit. Can we promise that it is?**
+# > **We have built a model that prices farms. A bank will lend against its appraisals if its
+# > typical error is below a limit. Can we promise that it is?**
 #
 # Cross-validation gives us an estimate of the error, and a familiar formula turns the estimate into
 # a confidence interval. That is where the job usually ends. But our farms are simulated, so we can
@@ -34,10 +34,11 @@ from cvcompanion.simulation.farmland import fair_price
 # %% [markdown]
 # ## The sales
 #
-# The story is Brian Kent's, from his [digest](../book/bibliography.md) of the paper that this book
-# follows, and at the book's default settings so is the sample: we use his recipe and his random
-# seed. We work for a firm of appraisers. We have a list of recent sales, and for each we know two
-# things, the farm's size in acres and the price that it fetched.
+# This book follows *Cross-validation: what does it estimate and how well does it do it?*, by Bates,
+# Hastie and Tibshirani, which we call *the paper*. The story is Brian Kent's, from his summary of
+# it, [*the digest*](../book/bibliography.md), and at the book's default settings so is the sample:
+# we use his recipe and his random seed. We work for a firm of appraisers. We have a list of recent
+# sales, and for each we know two things, the farm's size in acres and the price that it fetched.
 
 # %%
 acres, price = kent_sample(n_farms, noise_sd, seed)
@@ -55,8 +56,8 @@ say(f"""
 
 # %% [markdown]
 # Two models suggest themselves. A straight line says that every extra acre adds the same amount. A
-# quadratic allows an acre to be worth more on a large farm than on a small one. We fit both by least
-# squares.
+# quadratic allows an acre to be worth more on a large farm than on a small one. We fit both by
+# least squares.
 
 # %%
 models = {
@@ -126,11 +127,11 @@ say(f"""
 # %% [markdown]
 # ## The usual interval
 #
-# An estimate from one small sample could be some way off, and the bank has asked for a promise.
-# The standard move is to notice that $\bar e$ is a mean of $n$ numbers, and to treat it like any
-# other mean. Its *standard error*, the typical distance between the estimate and what it estimates,
-# would be the standard deviation of the losses over $\sqrt{n}$. A 90% interval reaches 1.645
-# standard errors to either side:
+# An estimate from one small sample could be some way off, and the bank has asked for a promise. The
+# standard move is to notice that $\bar e$ is a mean of $n$ numbers, and to treat it like any other
+# mean. Its *standard error*, the typical distance between the estimate and what it estimates, would
+# be the standard deviation of the losses over $\sqrt{n}$. A 90% interval reaches 1.645 standard
+# errors to either side:
 #
 # $$\bar e \;\pm\; 1.645 \, \frac{\mathrm{sd}(e_1, \dots, e_n)}{\sqrt{n}} .$$
 #
@@ -152,9 +153,9 @@ print(f"Package: {interval.low:,.0f} to {interval.high:,.0f}")
 
 # %% [markdown]
 # The package agrees with our arithmetic, up to the rounding of the multiplier, and from here on we
-# let it do the work. Now we need a rule for the bank. We will say yes only if the whole interval lies
-# below the limit. A 90% interval is meant to lie wholly below the truth just 5% of the time, so this
-# rule should seldom approve a model that is over the limit.
+# let it do the work. Now we need a rule for the bank. We will say yes only if the whole interval
+# lies below the limit. A 90% interval is meant to lie wholly below the truth just 5% of the time,
+# so this rule should seldom approve a model that is over the limit.
 
 # %% tags=["remove-input"]
 finding(
@@ -167,8 +168,8 @@ finding(
 )
 
 # %% [markdown]
-# The digest leaves the example at this point, having shown why an interval is worth more than a bare
-# estimate. What follows is our addition.
+# The digest leaves the example at this point, having shown why an interval is worth more than a
+# bare estimate. What follows is our addition.
 #
 # ## What the appraiser cannot see
 #
@@ -254,8 +255,8 @@ say(f"""
 
 # %% [markdown]
 # Neither effect is the one that made the paper famous. The paper is about held-out losses that are
-# correlated with one another, and with a single feature they hardly are. We will need farms with many
-# features to see that, in [Why the naive interval misses](naive_misses.ipynb).
+# correlated with one another, and with a single feature they hardly are. We will need farms with
+# many features to see that, in [Why the naive interval misses](naive_misses.ipynb).
 #
 # ## Another hundred farms, and another
 #
@@ -317,8 +318,8 @@ finding(
 )
 say(f"""
     The figure after ± is the *Monte Carlo error*: the standard error that comes from running
-    {n_simulations:,} simulations and not infinitely many. Every simulated figure in this book
-    carries one. Notice also what moves from sample to sample. The estimates have a standard
+    {n_simulations:,} simulations and not infinitely many. The simulated rates and means in this book
+    carry one. Notice also what moves from sample to sample. The estimates have a standard
     deviation of {dollars(runs.estimate.std())} and the true errors one of
     {dollars(runs.true_error.std())}. Most of our uncertainty is about the measurement, and little of
     it about the thing measured.
@@ -326,32 +327,35 @@ say(f"""
 
 # %% [markdown]
 # That leaves two questions, and they are the two halves of the paper. What is the thing that
-# cross-validation measures, if it jumps about while our model's error stands still? We start on that
-# in [Generalization error](generalization_error.ipynb). And how can we get an interval that keeps its
-# promise? The answer that we recommend is in [Which interval should I use?](which_interval.ipynb)
+# cross-validation measures, if it jumps about while our model's error stands still? We start on
+# that in [Generalization error](generalization_error.ipynb). And how can we get an interval that
+# keeps its promise? The answer that we recommend is in [Which interval should I
+# use?](which_interval.ipynb)
 #
 # ## In practice
 #
 # - Report an interval with every cross-validation score. On a small data set the score alone can be
 #   far from the truth, however carefully it was computed.
-# - When someone sets a limit, compare the limit with the interval's upper end, not with the estimate.
+# - When someone sets a limit, compare the limit with the interval's upper end, not with the
+#   estimate.
 # - Ask how much noise the problem has. No model can get below it, and a score that does was lucky.
 # - Treat the naive interval as the least that your uncertainty could be.
 #
 # ## Exercises
 
 # %% [markdown] tags=["exercise"]
-# **1. Think.** A colleague suggests shuffling the rows, cross-validating again, and averaging over a
-# thousand shuffles. Would that protect us from a lucky sample?
+# **1. Think.** A colleague suggests shuffling the rows, cross-validating again, and averaging over
+# a thousand shuffles. Would that protect us from a lucky sample?
 
 # %% [markdown] tags=["solution"]
-# No. Reshuffling averages away the luck of which rows share a fold. Every shuffle still uses the same
-# sales with the same noise, so the luck of the sample is in all of them. Only more sales would help.
+# No. Reshuffling averages away the luck of which rows share a fold. Every shuffle still uses the
+# same sales with the same noise, so the luck of the sample is in all of them. Only more sales would
+# help.
 
 # %% [markdown] tags=["exercise"]
-# **2. Change a parameter.** Draw four times as many sales, with `kent_sample(4 * n_farms, noise_sd, seed)`.
-# How many dollars wide is the quadratic's naive 90% interval for the RMSE, with five folds and
-# `rng=seed`? Guess first.
+# **2. Change a parameter.** Draw four times as many sales, with
+# `kent_sample(4 * n_farms, noise_sd, seed)`. How many dollars wide is the quadratic's naive 90%
+# interval for the RMSE, with five folds and `rng=seed`? Guess first.
 
 # %% tags=["solution"]
 more_acres, more_price = kent_sample(4 * n_farms, noise_sd, seed)
@@ -360,9 +364,9 @@ larger = cvc.naive_cv(models["Quadratic"], more_acres, more_price, **options)
 answer(larger.high - larger.low)  # four times the rows give about half the width
 
 # %% [markdown] tags=["exercise"]
-# **3. Code.** Suppose that the bank asked only for the estimate, and said yes whenever it was under the
-# limit. In what share of the samples in `runs` would it approve a model whose true error is over the
-# limit?
+# **3. Code.** Suppose that the bank asked only for the estimate, and said yes whenever it was under
+# the limit. In what share of the samples in `runs` would it approve a model whose true error is
+# over the limit?
 
 # %% tags=["solution"]
 answer(((runs.estimate <= bank_limit) & (runs.true_error > bank_limit)).mean())

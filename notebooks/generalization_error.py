@@ -4,9 +4,9 @@
 # > **The bank asks for the error of our model. Is that one number?**
 #
 # It is three. There is the error of the model that we fitted, the error of models fitted to other
-# prices for the same farms, and the error of models fitted to other farms altogether. The bank wants
-# the first. Much confusion about cross-validation comes from sliding between them, so this chapter
-# draws all three, and then asks why anyone should pay to know them.
+# prices for the same farms, and the error of models fitted to other farms altogether. The bank
+# wants the first. Much confusion about cross-validation comes from sliding between them, so this
+# chapter draws all three, and then asks why anyone should pay to know them.
 
 # %% tags=["parameters"]
 n_farms = 100
@@ -33,9 +33,9 @@ from cvcompanion.simulation.farmland import fair_price
 # ## The error of one model
 #
 # Write $X$ for the features of the $n$ farms in our data, with one column for each of $p$ features,
-# and $Y$ for their prices. A *recipe*, such as "fit a quadratic by least squares", turns $X$ and $Y$
-# into a *model* $\hat f$, which is one particular curve. Keep those two words apart. In scikit-learn a
-# recipe is an estimator before `fit`, and a model is the same object afterwards.
+# and $Y$ for their prices. A *recipe*, such as "fit a quadratic by least squares", turns $X$ and
+# $Y$ into a *model* $\hat f$, which is one particular curve. Keep those two words apart. In
+# scikit-learn a recipe is an estimator before `fit`, and a model is the same object afterwards.
 #
 # Now a new farm comes along from the same source, with features $x$ and price $y$. The loss
 # $\ell(y, \hat f(x))$ says how much our prediction costs. The model's *generalization error* is the
@@ -43,35 +43,35 @@ from cvcompanion.simulation.farmland import fair_price
 #
 # $$\mathrm{Err}_{XY} = \mathbb{E}\big[\, \ell(y, \hat f(x)) \mid X, Y \,\big].$$
 #
-# The subscript lists what is held fixed. This is the quantity that we call the *true error* throughout
-# the book. It is a fact about the model that we deliver, and it is what the bank will experience as
-# the loans go by. We can never observe it, except in a simulation.
+# The subscript lists what is held fixed. This is the quantity that we call the *true error*
+# throughout the book. It is a fact about the model that we deliver, and it is what the bank will
+# experience as the loans go by. We can never observe it, except in a simulation.
 #
 # ## Two ways to have been unlucky
 #
 # Our model would have come out differently with different data, and data can differ in two ways.
-# Imagine that the same farms had gone to auction on another day. $X$ is unchanged, $Y$ is drawn again,
-# and we get another model with another true error. Averaging over all those days gives
+# Imagine that the same farms had gone to auction on another day. $X$ is unchanged, $Y$ is drawn
+# again, and we get another model with another true error. Averaging over all those days gives
 #
 # $$\mathrm{Err}_{X} = \mathbb{E}\big[\, \mathrm{Err}_{XY} \mid X \,\big].$$
 #
-# This measures how good a set of farms is to learn from. If ours are all of middling size, any curve
-# that we fit will be a guess at the extremes, whatever the prices were. A set of feature values is
-# called a *design*, as if someone had planned it.
+# This measures how good a set of farms is to learn from. If ours are all of middling size, any
+# curve that we fit will be a guess at the extremes, whatever the prices were. A set of feature
+# values is called a *design*, as if someone had planned it.
 #
 # Or imagine that other farms had been sold altogether. Averaging over designs as well gives
 #
 # $$\mathrm{Err} = \mathbb{E}\big[\, \mathrm{Err}_{XY} \,\big],$$
 #
-# which no longer depends on our data at all. It is a property of the recipe and the sample size. It is
-# the right thing to quote in a paper that compares two algorithms, and the wrong thing to quote to a
-# bank that is about to use one model. $\mathrm{Err}_{XY}$ is also called the *conditional error*, and
-# $\mathrm{Err}$ the *expected error*.
+# which no longer depends on our data at all. It is a property of the recipe and the sample size. It
+# is the right thing to quote in a paper that compares two algorithms, and the wrong thing to quote
+# to a bank that is about to use one model. $\mathrm{Err}_{XY}$ is also called the *conditional
+# error*, and $\mathrm{Err}$ the *expected error*.
 #
-# The definitions translate directly into two nested loops. With a single feature the three errors are
-# too close to draw, so here the farms have more columns: the acreage, its square, and some survey
-# scores that have no bearing on the price. The appraiser does not know that, and fits them all. We
-# average squared errors, and take roots only for display.
+# The definitions translate directly into two nested loops. With a single feature the three errors
+# are too close to draw, so here the farms have more columns: the acreage, its square, and some
+# survey measurements that have no bearing on the price. The appraiser does not know that, and fits
+# them all. We average squared errors, and take roots only for display.
 
 # %%
 n_features = min(20, n_farms // 2)
@@ -152,14 +152,15 @@ say(f"""
 #
 # ## Choosing is easier than measuring
 #
-# An estimate of error can be put to two uses. In *model selection* we have several recipes and want the
-# best. In *model assessment* we have settled on one, and want to know how good its model is. The paper,
-# and most of this book, is about assessment.
+# An estimate of error can be put to two uses. In *model selection* we have several recipes and want
+# the best. In *model assessment* we have settled on one, and want to know how good its model is.
+# The paper, and most of this book, is about assessment.
 #
-# Selection is the easier job, for a reason that a picture makes plain. A lucky sample is lucky for every
-# recipe at once. It drags all their scores down together, and leaves their order alone. Below we
-# cross-validate two recipes on the same folds of many samples: one that uses all the features, and one
-# that uses only the acreage and its square.
+# Selection is the easier job, for a reason that a picture makes plain. A lucky sample is lucky for
+# every recipe at once. It drags all their scores down together, so it disturbs their order less
+# than their level. Recipes that are close can still swap places. Below we cross-validate two
+# recipes on the same folds of many samples: one that uses all the features, and one that uses only
+# the acreage and its square.
 
 # %%
 scores = []
@@ -202,25 +203,25 @@ finding(
 )
 
 # %% [markdown]
-# Selection has a second mercy. When two recipes are so close that we cannot tell them apart, it matters
-# little which we take. Assessment has no such cushion. The luck that cancels in a comparison stays in
-# the score, at full strength.
+# Selection has a second mercy. When two recipes are so close that we cannot tell them apart, it
+# matters little which we take. Assessment has no such cushion. The luck that cancels in a
+# comparison stays in the score, at full strength.
 #
 # ## Why would a business care?
 #
-# Kent presses this question, and rightly, since textbooks tend to take the answer for granted. If the
-# only decision is which model to use, then selection is all you need. If you can release a model to a few
-# users and watch, then you can measure its error directly, and should.
+# Kent presses this question, and rightly, since textbooks tend to take the answer for granted. If
+# the only decision is which model to use, then selection is all you need. If you can release a
+# model to a few users and watch, then you can measure its error directly, and should.
 #
 # Assessment matters when a decision depends on the size of the error, and has to be made before the
-# evidence comes in. A mortgage is such a case, for the bank learns that an appraisal was too high only
-# years later, when it has to sell the farm. There are two kinds of decision, and they need different
-# things from us.
+# evidence comes in. A mortgage is such a case, for the bank learns that an appraisal was too high
+# only years later, when it has to sell the farm. There are two kinds of decision, and they need
+# different things from us.
 #
-# **How much?** Suppose that the bank has already adopted the model, and sets money aside against its
-# mistakes. It needs a best guess of the error, a *point estimate*. If appraisal errors are normal, a
-# reserve of 2.33 times the RMSE covers all but one overvaluation in a hundred. But tails are sensitive,
-# and a modest underestimate of the error leaves a much larger hole.
+# **How much?** Suppose that the bank has already adopted the model, and sets money aside against
+# its mistakes. It needs a best guess of the error, a *point estimate*. If appraisal errors are
+# normal, a reserve of 2.33 times the RMSE covers all but one overvaluation in a hundred. But tails
+# are sensitive, and a modest underestimate of the error leaves a much larger hole.
 
 # %%
 understatement = np.linspace(0, 0.25, 26)
@@ -246,19 +247,21 @@ show(
 )
 
 # %% [markdown]
-# **Yes or no?** Suppose that the bank will adopt the model only if its error is under a limit. Now a best
-# guess is not enough, because a guess just under the limit is about as likely to be wrong as right. The
-# bank needs an *upper confidence bound*: a number that the true error exceeds only rarely. Here the
-# question is no longer which model is best, but whether any is good enough. The same is true of a
-# diagnostic test before a regulator, or of any system whose failures cannot be taken back.
+# **Yes or no?** Suppose that the bank will adopt the model only if its error is under a limit. Now
+# a best guess is not enough, because a guess just under the limit is about as likely to be wrong as
+# right. The bank needs an *upper confidence bound*: a number that the true error exceeds only
+# rarely. Here the question is no longer which model is best, but whether any is good enough. The
+# same is true of a diagnostic test before a regulator, or of any system whose failures cannot be
+# taken back.
 #
 # ## An interval for the error is not an interval for a price
 #
-# Two kinds of interval are easily confused, as both come with a percentage. A *prediction interval* is
-# about one farm: its price will probably fall in this range. A *confidence interval for the error* is
-# about the model: its RMSE over all farms is probably in this range. The first is wide because prices are
-# noisy. The second is wide because our sample is small. So they respond differently to more data. Here we
-# return to the farms with one feature, and build a simple prediction interval from the estimated RMSE.
+# Two kinds of interval are easily confused, as both come with a percentage. A *prediction interval*
+# is about one farm: its price will probably fall in this range. A *confidence interval for the
+# error* is about the model: its RMSE over all farms is probably in this range. The first is wide
+# because prices are noisy. The second is wide because our sample is small. So they respond
+# differently to more data. Here we return to the farms with one feature, and build a simple
+# prediction interval from the estimated RMSE.
 
 # %%
 sizes = [n_farms * factor for factor in (1, 4, 16, 64)]
@@ -298,44 +301,47 @@ finding(
 )
 
 # %% [markdown]
-# A bank that hears "the error is within the limit, with 95% confidence" may take it to mean that 95% of
-# appraisals are within the limit. It means nothing of the kind, as the last exercise shows. Say which
-# interval you are giving.
+# A bank that hears "the error is within the limit, with 95% confidence" may take it to mean that
+# 95% of appraisals are within the limit. It means nothing of the kind, as the last exercise shows.
+# Say which interval you are giving.
 #
-# We now have three candidates for what cross-validation estimates. It would be natural to assume that it
-# estimates the one we want, since it is computed from our own data.
-# [Expected against conditional error](expected_vs_conditional.ipynb) puts that to the test.
+# We now have three candidates for what cross-validation estimates. It would be natural to assume
+# that it estimates the one we want, since it is computed from our own data. [Expected against
+# conditional error](expected_vs_conditional.ipynb) puts that to the test.
 #
 # ## In practice
 #
 # - Before you estimate an error, say whose it is: this model's, or the recipe's on average.
-# - Decide whether you are choosing or measuring. A score that is good enough to rank models may be far too
-#   noisy to promise on.
-# - Let the decision pick the summary: a point estimate to size a reserve, an upper bound to pass a limit.
+# - Decide whether you are choosing or measuring. A score that is good enough to rank models may be
+#   far too noisy to promise on.
+# - Let the decision pick the summary: a point estimate to size a reserve, an upper bound to pass a
+#   limit.
 # - Never offer an interval for the error as a range for single predictions.
 #
 # ## Exercises
 
 # %% [markdown] tags=["exercise"]
-# **1. Think.** Which of the three errors does each person want? (a) A researcher who claims that ridge
-# regression beats least squares on data like these. (b) A surveyor who has chosen which farms to visit, and
-# has not yet collected their prices. (c) A loan officer with our model on her desk.
+# **1. Think.** Which of the three errors does each person want? (a) A researcher who claims that a
+# new method beats least squares on data like these. (b) A surveyor who has chosen which farms to
+# visit, and has not yet collected their prices. (c) A loan officer with our model on her desk.
 
 # %% [markdown] tags=["solution"]
-# (a) $\mathrm{Err}$, since the claim is about recipes, for anyone's data. (b) $\mathrm{Err}_X$, since the
-# design is fixed and the prices are still to come. (c) $\mathrm{Err}_{XY}$, since both are fixed.
+# (a) $\mathrm{Err}$, since the claim is about recipes, for anyone's data. (b) $\mathrm{Err}_X$,
+# since the design is fixed and the prices are still to come. (c) $\mathrm{Err}_{XY}$, since both
+# are fixed.
 
 # %% [markdown] tags=["exercise"]
-# **2. Change a parameter.** Use the formula for $\mathrm{Err}$ with 100 farms and 50 normal features. What is
-# the expected squared error, as a multiple of $\sigma^2$?
+# **2. Change a parameter.** Use the formula for $\mathrm{Err}$ with 100 farms and 50 normal
+# features. What is the expected squared error, as a multiple of $\sigma^2$?
 
 # %% tags=["solution"]
 n, p = 100, 50
 answer((1 + 1 / n) * (n - 2) / (n - p - 2))
 
 # %% [markdown] tags=["exercise"]
-# **3. Code.** Fit `quadratic` to `kent_sample(n_farms, noise_sd, seed)`, and appraise 200,000 new farms from
-# `kent_sample(200_000, noise_sd, seed + 1)`. What share of the appraisals are off by more than `bank_limit`?
+# **3. Code.** Fit `quadratic` to `kent_sample(n_farms, noise_sd, seed)`, and appraise 200,000 new
+# farms from `kent_sample(200_000, noise_sd, seed + 1)`. What share of the appraisals are off by
+# more than `bank_limit`?
 
 # %% tags=["solution"]
 model = clone(quadratic).fit(*kent_sample(n_farms, noise_sd, seed))

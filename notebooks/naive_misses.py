@@ -1,10 +1,12 @@
 # %% [markdown]
 # # Why the naive interval misses
 #
-# > **We tell the bank that our interval holds the true error nine times in ten. With a realistic number of features, does it?**
+# > **We tell the bank that our interval holds the true error nine times in ten. With a realistic
+# > number of features, does it?**
 #
-# No. The naive formula treats the held-out losses as independent, and they are not, because every farm helps to predict every other. The
-# estimate is therefore noisier than the formula believes. The shortfall depends mainly on one thing, the number of features for each row.
+# No. The naive formula treats the held-out losses as independent, and they are not, because every
+# farm helps to predict every other. The estimate is therefore noisier than the formula believes.
+# The shortfall depends mainly on one thing, the number of features for each row.
 
 # %% tags=["parameters"]
 n_farms = 100
@@ -30,12 +32,16 @@ from cvcompanion.simulation import Farmland, LinearScenario
 # %% [markdown]
 # ## Counting the misses
 #
-# An interval *covers* when the true error, $\mathrm{Err}_{XY}$, lies inside it, and otherwise it *misses*. We say that a miss is *above* when the truth
-# lies above the interval. That is the dangerous kind, since the model is then worse than we said it could be. A 90% interval promises 5% on each side.
+# An interval *covers* when the true error, $\mathrm{Err}_{XY}$, lies inside it, and otherwise it
+# *misses*. We say that a miss is *above* when the truth lies above the interval. That is the
+# dangerous kind, since the model is then worse than we said it could be. A 90% interval promises 5%
+# on each side.
 #
-# A real appraiser would know more about a farm than its size. So we give each farm more columns: its acreage, the square of that, and survey scores for
-# soil, drainage and so on. In our simulation the scores do not affect the price, but nothing here would change if they did, since least squares makes the
-# same errors whatever the true coefficients are. A *coverage study* draws many data sets, and sets each one's interval beside its own model's true error.
+# A real appraiser would know more about a farm than its size. So we give each farm more columns:
+# its acreage, the square of that, and survey measurements of soil, drainage and so on. In our
+# simulation the measurements do not affect the price, but nothing here would change if they did,
+# since least squares makes the same errors whatever the true coefficients are. A *coverage study*
+# draws many data sets, and sets each one's interval beside its own model's true error.
 
 # %%
 n_features = min(20, n_farms // 2)
@@ -45,9 +51,11 @@ runs = study(farmland, [cvc.naive_cv], n_simulations=n_simulations)
 runs[["true_error", "low", "estimate", "high"]].head(4).round().astype(int)
 
 # %% [markdown]
-# The picture below is our version of the paper's first figure, drawn for the farms. Each dot is one data set. The outer band holds the middle 90% of the
-# estimates, so it shows how far cross-validation really strays. The inner band is as wide as the average naive interval, so it shows how far
-# cross-validation *believes* that it strays. If the formula were right, the bands would match.
+# The picture below is our version of the paper's first figure, drawn for the farms. Each dot is one
+# data set. The outer band holds the middle 90% of the estimates, so it shows how far
+# cross-validation really strays. The inner band is as wide as the average naive interval, so it
+# shows how far cross-validation *believes* that it strays. If the formula were right, the bands
+# would match.
 
 # %% tags=["hide-input"]
 line = np.poly1d(np.polyfit(runs.true_error, runs.estimate, 1))
@@ -93,25 +101,32 @@ finding(
 )
 
 # %% [markdown]
-# Two things have gone wrong. The cloud is too tall for the inner band, so the standard error is too small. And the cloud is flat where we would like it to
-# follow the diagonal, as [the theory](what_cv_estimates.ipynb) says that it must be, so the true error's own variation adds to the distance between them.
+# Two things have gone wrong. The cloud is too tall for the inner band, so the standard error is too
+# small. And the cloud is flat where we would like it to follow the diagonal, as [the
+# theory](what_cv_estimates.ipynb) says that it must be, so the true error's own variation adds to
+# the distance between them.
 #
 # ## Each farm sways the others
 #
-# Take two farms in different folds, alike in their features, and suppose that the first sold unusually high and the second unusually low. When the first is
-# held out, the second is in the training set. It pulls the prediction down, so the first farm's error grows. When the second is held out, the first pulls the
-# prediction up, so the second farm's error grows too. Had both sold high, each would have helped to predict the other, and both errors would have shrunk.
+# Take two farms in different folds, alike in their features, and suppose that the first sold
+# unusually high and the second unusually low. When the first is held out, the second is in the
+# training set. It pulls the prediction down, so the first farm's error grows. When the second is
+# held out, the first pulls the prediction up, so the second farm's error grows too. Had both sold
+# high, each would have helped to predict the other, and both errors would have shrunk.
 #
-# Either way, the two losses move *together*. Each row is used once for testing and many times for training, and that double duty ties the losses to one
-# another. The tie between any one pair is very weak, but there are a great many pairs. If every pair has correlation $\rho$, and one loss has variance $v$, then
+# Either way, the two losses move *together*. Each row is used once for testing and many times for
+# training, and that double duty ties the losses to one another. The tie between any one pair is
+# very weak, but there are a great many pairs. If every pair has correlation $\rho$, and one loss
+# has variance $v$, then
 #
 # $$\mathrm{Var}(\bar e) = \frac{v}{n} \big(1 + (n - 1)\rho\big).$$
 #
-# The naive formula keeps the first factor and drops the second, which we call the *inflation*. A correlation of one in two hundred sounds like nothing. Among a
-# hundred farms it adds half as much again to the variance.
+# The naive formula keeps the first factor and drops the second, which we call the *inflation*. A
+# correlation of one in two hundred sounds like nothing. Among a hundred farms it adds half as much
+# again to the variance.
 #
-# We can measure $\rho$ in a simulation, since we can have as many data sets as we like. First we get the held-out losses in plain NumPy, and confirm that
-# their mean is the package's estimate.
+# We can measure $\rho$ in a simulation, since we can have as many data sets as we like. First we
+# get the held-out losses in plain NumPy, and confirm that their mean is the package's estimate.
 
 # %%
 folds = np.arange(n_farms) % 10
@@ -164,13 +179,20 @@ finding(
 )
 
 # %% [markdown]
-# How strongly one row sways another's prediction depends on how flexible the fit is. For least squares with normal noise, a short calculation of ours gives an
-# inflation of roughly $1 + 2p/n$ when $p$ is small next to $n$, and it climbs faster as $p$ gets nearer to $n$. That suggests what the experiments should show.
+# How strongly one row sways another's prediction depends on how flexible the fit is. For least
+# squares with normal noise, a short calculation of ours gives an inflation of roughly $1 + 2p/n$
+# when $p$ is small next to $n$, and it climbs faster as $p$ gets nearer to $n$. That suggests what
+# the experiments should show.
+#
+# The reason is that one row's pull on the prediction for another is about $\sqrt{p}/n$ in size. The
+# two pulls in a pair are equal, so their product is about $p/n^2$, and each row has $n$ partners.
+# Adding rows weakens every tie, but adds ties almost as fast. Only the ratio of features to rows is
+# left.
 #
 # ## Rows, features and folds
 #
-# From here we use the paper's plainer version of the same problem, with standard normal features and noise. First we vary the number of rows, for a few features and
-# for many.
+# From here we use the paper's plainer version of the same problem, with standard normal features
+# and noise. First we vary the number of rows, for a few features and for many.
 
 # %%
 sizes, widths = [40, 100, 200, 400, 1600], [2, 10, 20]
@@ -201,12 +223,14 @@ finding(
 )
 
 # %% [markdown]
-# The first of those figures is the alarming case that the digest imagines, a 90% interval that covers only about six times in ten. It is an extreme one, with
-# barely two rows to a coefficient. The last is a reminder that a small sample has a problem of its own even when features are few. That one comes from skewed losses, and not
-# from correlation.
+# The first of those figures is the alarming case that the digest imagines, a 90% interval that
+# covers only about six times in ten. It is an extreme one, with barely two rows to a coefficient.
+# The last is a reminder that a small sample has a problem of its own even when features are few.
+# That one comes largely from skewed losses, and only partly from correlation.
 #
-# Could a different number of folds help? With more folds each model trains on more rows, and is more like the final one. But the double duty remains: every row still
-# helps to predict nearly every other. We try 2, 5, 10 and 25 folds, and leave-one-out, on the same data sets.
+# Could a different number of folds help? With more folds each model trains on more rows, and is
+# more like the final one. But the double duty remains: every row still helps to predict nearly
+# every other. We try 2, 5, 10 and 25 folds, and leave-one-out, on the same data sets.
 
 # %%
 fold_counts = [2, 5, 10, 25, 100]
@@ -236,16 +260,19 @@ finding(
 )
 
 # %% [markdown]
-# With few folds the models train on much less data than the final one, so the estimate is pessimistic and the truth tends to fall below it. With many folds that
-# pessimism goes, and with it the cushion that it gave on the dangerous side.
+# With few folds the models train on much less data than the final one, so the estimate is
+# pessimistic and the truth tends to fall below it. With many folds that pessimism goes, and with it
+# the cushion that it gave on the dangerous side.
 #
 # ## How often is the bank wrongly told yes?
 #
-# The bank hears yes when the interval's upper end is under its limit. A yes is *wrong* when the true error is over the limit. A wrong yes needs a miss above, so an
-# honest 90% interval would give one at most 5% of the time, wherever the limit was set.
+# The bank hears yes when the interval's upper end is under its limit. A yes is *wrong* when the
+# true error is over the limit. A wrong yes needs a miss above, so an honest 90% interval would give
+# one at most 5% of the time, wherever the limit was set.
 #
-# The risk depends on the limit. If the limit is far below the true error, even a bad interval says no. If it is far above, yes is the right answer. The danger lies in between,
-# so we try every limit.
+# The risk depends on the limit. If the limit is far below the true error, even a bad interval says
+# no. If it is far above, yes is the right answer. The danger lies in between, so we try every
+# limit.
 
 # %%
 limits = np.linspace(0.8, 1.4, 61) * noise_sd
@@ -298,34 +325,45 @@ finding(
 )
 
 # %% [markdown]
-# A wrong yes at one fixed limit is rarer than a miss above, because the limit has to fall in the gap between the upper end and the truth. That is less comfort than it seems. Limits
-# are often agreed after the numbers are known, and a limit set at our own upper end turns every miss above into a broken promise.
+# A peak near 5% would not clear the naive interval. A wrong yes at one fixed limit is rarer than a
+# miss above, because the limit has to fall in the gap between the upper end and the truth. That is
+# less comfort than it seems. Limits are often agreed after the numbers are known, and a limit set
+# at our own upper end turns every miss above into a broken promise.
 #
-# If correlation between folds is the trouble, why not do without folds, and test once on rows that we never train on? [Data splitting with refit](data_splitting.ipynb) tries that.
+# If correlation between folds is the trouble, why not do without folds, and test once on rows that
+# we never train on? [Data splitting with refit](data_splitting.ipynb) tries that.
 #
 # ## In practice
 #
-# - Divide your number of features by your number of rows. At one to five, expect a naive 90% interval to miss about twice as often as it should.
-# - Do not expect more folds, or the spread between the folds' scores, to reveal the missing variance. The folds err together.
+# - Divide your number of features by your number of rows. At one to five, expect a naive 90%
+#   interval to miss about twice as often as it should.
+# - Do not expect more folds, or the spread between the folds' scores, to reveal the missing
+#   variance. The folds err together.
 # - Check the upper side by itself, since that is where a promise gets broken.
 #
 # ## Exercises
 
 # %% [markdown] tags=["exercise"]
-# **1. Think.** A common habit is to take the ten fold scores from `cross_val_score`, and use their standard deviation over $\sqrt{10}$ as the standard error. Does that avoid the problem?
+# **1. Think.** A common habit is to take the ten fold scores from `cross_val_score`, and use their
+# standard deviation over $\sqrt{10}$ as the standard error. Does that avoid the problem?
 
 # %% [markdown] tags=["solution"]
-# No. It assumes that the fold scores are independent, and we saw that they are positively correlated. Whatever moves all ten together leaves their spread unchanged, so it is invisible to this formula too.
+# No. It assumes that the fold scores are independent, and we saw that they are positively
+# correlated. Whatever moves all ten together leaves their spread unchanged, so it is invisible to
+# this formula too.
 
 # %% [markdown] tags=["exercise"]
-# **2. Change a parameter.** Run `study` on farms with 5 features, `Farmland(n_farms, noise_sd, 5)`, with 500 simulations. What share of naive intervals miss?
+# **2. Change a parameter.** Run `study` on farms with 5 features, `Farmland(n_farms, noise_sd, 5)`,
+# with 500 simulations. What share of naive intervals miss?
 
 # %% tags=["solution"]
 fewer = study(Farmland(n_farms, noise_sd, 5), [cvc.naive_cv], n_simulations=500)
 answer((fewer.below | fewer.above).mean())
 
 # %% [markdown] tags=["exercise"]
-# **3. Code.** In `runs`, divide each estimate's distance from its true error by its `standard_error`. What is the standard deviation of these ratios? It would be 1 if the standard errors were right.
+# **3. Code.** In `runs`, divide each estimate's distance from its true error by its
+# `standard_error`. What is the standard deviation of these ratios? It would be 1 if the standard
+# errors were right.
 
 # %% tags=["solution"]
 answer(((runs.estimate - runs.true_error) / runs.standard_error).std())

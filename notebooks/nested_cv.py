@@ -1,11 +1,13 @@
 # %% [markdown]
 # # The nested-CV fix
 #
-# > **The naive formula understates how far cross-validation can be from the truth. With only one set of sales, can we measure how far it really is?**
+# > **The naive formula understates how far cross-validation can be from the truth. With only one
+# > set of sales, can we measure how far it really is?**
 #
-# We can, by staging a rehearsal. Hide one fold, cross-validate on the rest as if they were all we had, and then use the hidden fold to see how wrong that estimate was. Many
-# such rehearsals show how wrong cross-validation tends to be. This is the paper's *nested cross-validation*. It gives a wider interval that misses about as often as it should,
-# and it takes thousands of fits.
+# We can, by staging a rehearsal. Hide one fold, cross-validate on the rest as if they were all we
+# had, and then use the hidden fold to see how wrong that estimate was. Many such rehearsals show
+# how wrong cross-validation tends to be. This is the paper's *nested cross-validation*. It gives a
+# wider interval that misses about as often as it should, and it takes thousands of fits.
 
 # %% tags=["parameters"]
 n_farms = 100
@@ -33,14 +35,20 @@ from cvcompanion.simulation import Farmland, kent_sample
 # %% [markdown]
 # ## A rehearsal
 #
-# What we want to know is the mean squared error of the CV estimate, $\mathrm{MSE} = \mathbb{E}(\bar e - \mathrm{Err}_{XY})^2$. Its square root is the standard error that the interval should have used. It
-# includes everything that [the naive formula](naive_misses.ipynb) leaves out, the correlation between losses and the luck of our own model alike, and we need no theory of where they come from.
+# What we want to know is the mean squared error of the CV estimate,
+# $\mathrm{MSE} = \mathbb{E}(\bar e - \mathrm{Err}_{XY})^2$. Its square root is the standard error
+# that the interval should have used. It includes everything that [the naive
+# formula](naive_misses.ipynb) leaves out, the correlation between losses and the luck of our own
+# model alike, and we need no theory of where they come from.
 #
-# If we knew the true error, we could simply subtract. We do not, but [data splitting](data_splitting.ipynb) gives us an honest, noisy measurement of it. So set one of the $K$ folds aside, as the *outer* fold. On the
-# other folds do two things:
+# If we knew the true error, we could simply subtract. We do not, but [data
+# splitting](data_splitting.ipynb) gives us an honest, noisy measurement of it. So set one of the
+# $K$ folds aside, as the *outer* fold. On the other folds do two things:
 #
-# - Run an ordinary cross-validation, the *inner* one. Call its held-out losses $e_\text{in}$. Their mean is the estimate that we would have reported, had those rows been all our data.
-# - Fit one model to all those rows, and test it on the outer fold. Call these losses $e_\text{out}$. Their mean is an unbiased measurement of that model's true error.
+# - Run an ordinary cross-validation, the *inner* one. Call its held-out losses $e_\text{in}$. Their
+#   mean is the estimate that we would have reported, had those rows been all our data.
+# - Fit one model to all those rows, and test it on the outer fold. Call these losses
+#   $e_\text{out}$. Their mean is an unbiased measurement of that model's true error.
 
 # %% tags=["hide-input"]
 fig, ax = plots.figure(
@@ -90,20 +98,29 @@ show(
 #
 # $$a = (\bar e_\text{in} - \bar e_\text{out})^2 .$$
 #
-# It is too large for our purpose, because the check has noise of its own: it is a mean of only $m$ losses. But those losses are independent, so for once the naive formula is right, and tells us how much to take off:
+# It is too large for our purpose, because the check has noise of its own: it is a mean of only $m$
+# losses. But those losses are independent, so for once the naive formula is right, and tells us how
+# much to take off:
 #
 # $$b = \mathrm{Var}(e_\text{out}) / m .$$
 #
-# The check's noise is independent of the estimate, so the two squared errors add, and $a - b$ is an unbiased estimate of the MSE that we are after. One rehearsal is hopelessly noisy, and $a - b$ is often negative. So we let each
-# fold take its turn outside, reshuffle, repeat, and average.
+# The check's noise is independent of the estimate, so the two squared errors add, and $a - b$ is an
+# unbiased estimate of the MSE that we are after. One rehearsal is hopelessly noisy, and $a - b$ is
+# often negative. So we let each fold take its turn outside, reshuffle, repeat, and average.
 #
 # ## The algorithm in twenty lines
 #
 # Three adjustments complete the method.
 #
-# 1. **Rescale.** The rehearsal used only $(K-1)/K$ of the rows, and a mean squared error falls roughly in proportion to the rows. So we multiply by $(K-1)/K$.
-# 2. **Clamp.** The average can still come out absurd. We keep the standard error between the naive one and $\sqrt{K}$ times that, which is what we would get if the data were worth only a single fold.
-# 3. **Recentre.** The inner models train on $K-2$ folds and the outer ones on $K-1$. The drop in error from one to the other shows what more rows are worth, and we carry it forward to all $K$.
+# 1. **Rescale.** The rehearsal used only $(K-1)/K$ of the rows, and a mean squared error falls
+#    roughly in proportion to the rows. So we multiply by $(K-1)/K$.
+# 2. **Clamp.** The average can still come out absurd. We keep the standard error between the naive
+#    one and $\sqrt{K}$ times that, which is what we would get if the data were worth only a single
+#    fold.
+# 3. **Recentre.** The inner models train on $K-2$ folds and the outer ones on $K-1$. The drop in
+#    error from one to the other shows what more rows are worth, and we carry it forward to all $K$.
+#    If the excess error falls like one over the rows, the remaining step is worth $(K-2)/K$ of that
+#    drop. So we take $1 + (K-2)/K$ drops off the inner mean.
 
 # %%
 farmland = Farmland(n_farms, noise_sd, n_features=min(20, n_farms // 2))
@@ -141,10 +158,13 @@ print("By hand: estimate {:.6f}, standard error {:.6f}".format(*summarise(rehear
 print(f"Package: estimate {package.estimate:.6f}, standard error {package.standard_error:.6f}")
 
 # %% [markdown]
-# The package saves nearly half of the work, by noticing that the fit without folds 1 and 2 serves both when fold 1 is outside and when fold 2 is. A repetition then takes $K(K+1)/2$ fits. For zero-one loss it also builds the interval on an
-# arcsine scale, as the authors do, where a proportion's variance does not depend on its size.
+# The package saves nearly half of the work, by noticing that the fit without folds 1 and 2 serves
+# both when fold 1 is outside and when fold 2 is. A repetition then takes $K(K+1)/2$ fits. For a
+# classifier scored by its share of wrong calls, the *zero-one loss*, it also builds the interval on
+# an arcsine scale, as the authors do, where a proportion's variance does not depend on its size.
 #
-# Below are those rehearsals, one by one. On the website you can step through them, and watch how slowly the average settles.
+# Below are those rehearsals, one by one. On the website you can step through them, and watch how
+# slowly the average settles.
 
 # %% tags=["hide-input"]
 steps = []
@@ -175,8 +195,13 @@ show(fig, "rehearsals", alt, widget="steps", data={"folds": K, "steps": steps})
 # %% [markdown]
 # ## Does it work?
 #
-# We run a coverage study on the same farms, now with ten folds. For company we add the naive interval, the holdout judged against the refitted model, and two older repairs by Nadeau and Bengio. Their *corrected t* averages many random splits,
-# and widens the standard error by a fixed allowance for the overlap between training sets. Their *conservative z* repeats the estimate in two separate halves of the data, and takes the standard error from how much the halves disagree.
+# We run a coverage study on the same farms, now with ten folds. For company we add the naive
+# interval, the holdout judged against the refitted model, and two older repairs by Nadeau and
+# Bengio. Their *corrected t* averages many random splits, and widens the standard error by a fixed
+# allowance for the overlap between training sets. Their *conservative z* repeats the estimate in
+# two separate halves of the data, and takes the standard error from how much the halves disagree.
+# In the table, misses are in percent, and the width is the interval's mean width in thousands of
+# dollars.
 
 # %%
 methods = [
@@ -190,7 +215,7 @@ runs = cvc.coverage_study(
     farmland, methods, n_simulations=n_simulations, confidence_level=0.9, rng=seed, n_jobs=-1
 )
 summary = cvc.summarize_coverage(runs)
-plots.coverage_table(summary, "width", "n_fits", spec=",.0f")
+plots.coverage_table(summary, "width", unit=1000, spec=".0f")
 
 # %% tags=["hide-input"]
 first = runs[runs.simulation < 100]
@@ -229,13 +254,18 @@ finding(
 )
 
 # %% [markdown]
-# Nested CV repairs the size of the standard error. It leaves the interval symmetric on the scale of the loss, so it does nothing about skew: a lucky sample still gets an interval that is both low and narrow. The older repairs are cheaper, and the
-# table shows what they give up. The corrected t uses the same allowance whatever the model, and the conservative z measures the noise of a data set half the size of ours.
+# Nested CV repairs the size of the standard error. It leaves the interval symmetric on the scale of
+# the loss, so it does nothing about skew: a lucky sample still gets an interval that is both low
+# and narrow. The older repairs are cheaper, and the table shows what they give up. The corrected t
+# uses the same allowance whatever the model, and the conservative z measures the noise of a data
+# set half the size of ours. With many features, half a data set is very much noisier than a whole
+# one, so it earns its name.
 #
 # ## How many repetitions?
 #
-# Each $a - b$ is a difference of two noisy numbers, and is mostly noise. With too few repetitions the interval's width depends on the random seed, and two analysts with the same data would tell the bank different things. To see how much, we keep one set
-# of sales and change only the seed.
+# Each $a - b$ is a difference of two noisy numbers, and is mostly noise. With too few repetitions
+# the interval's width depends on the random seed, and two analysts with the same data would tell
+# the bank different things. To see how much, we keep one set of sales and change only the seed.
 
 # %%
 repeat_counts = [2, 10, 50, 200, 800]
@@ -276,11 +306,14 @@ finding(
 )
 
 # %% [markdown]
-# The paper uses 200 repetitions of ten folds, which is 11,000 fits. For linear and logistic models the package takes a shortcut that gives the same predictions, and the wait is a fraction of a second. For a model that takes one second to fit, it is three hours.
+# The paper uses 200 repetitions of ten folds, which is 11,000 fits. For linear and logistic models
+# the package takes a shortcut that gives the same predictions, and the wait is a fraction of a
+# second. For a model that takes one second to fit, it is three hours.
 #
 # ## Not the other nested CV
 #
-# The name was already taken. What most people call nested cross-validation is a way to evaluate a model that has settings to tune. Both have a loop inside a loop, and there the likeness ends.
+# The name was already taken. What most people call nested cross-validation is a way to evaluate a
+# model that has settings to tune. Both have a loop inside a loop, and there the likeness ends.
 #
 # | | Nested CV for tuning | Nested CV in this book |
 # |---|---|---|
@@ -289,11 +322,14 @@ finding(
 # | The result | a point estimate | a standard error |
 # | It guards against | optimism from tuning | an interval that is too narrow |
 #
-# They can be combined. A `GridSearchCV` is itself a recipe, and can be handed to any function in this package; see [Choosing, tuning and comparing models](choosing_models.ipynb).
+# They can be combined. A `GridSearchCV` is itself a recipe, and can be handed to any function in
+# this package; see [Choosing, tuning and comparing models](choosing_models.ipynb).
 #
 # ## Back to the bank
 #
-# We return to the sales of [the first chapter](farmland.ipynb), with acreage as the only feature. The bank wants an upper bound, so we ask for just that. A one-sided 95% bound is the same number as the upper end of a two-sided 90% interval.
+# We return to the sales of [the first chapter](farmland.ipynb), with acreage as the only feature.
+# The bank wants an upper bound, so we ask for just that. A one-sided 95% bound is the same number
+# as the upper end of a two-sided 90% interval.
 
 # %%
 acres, price = kent_sample(n_farms, noise_sd, seed)
@@ -318,8 +354,12 @@ finding(
 )
 
 # %% [markdown]
-# That is as it should be. With one feature there is hardly any correlation between losses for the rehearsals to find, and a rehearsal staged inside a lucky sample shares its luck. No method can see what is not in the data. What a method can do is allow for
-# the way in which lucky samples tend to mislead, and that is the subject of [Which interval should I use?](which_interval.ipynb)
+# A small change is what we should expect, and it leaves us open to a wrong yes. The naive bound
+# differs from the first chapter's only because the folds do: near a limit, a reshuffle can change
+# the answer. With one feature there is hardly any correlation between losses for the rehearsals to
+# find, and a rehearsal staged inside a lucky sample shares its luck. No method can see what is not
+# in the data. What a method can do is allow for the way in which lucky samples tend to mislead, and
+# that is the subject of [Which interval should I use?](which_interval.ipynb)
 #
 # ## In practice
 #
@@ -331,19 +371,23 @@ finding(
 # ## Exercises
 
 # %% [markdown] tags=["exercise"]
-# **1. Think.** What would happen to the interval if we forgot to subtract $b$? Would using more folds make that better or worse?
+# **1. Think.** What would happen to the interval if we forgot to subtract $b$? Would using more
+# folds make that better or worse?
 
 # %% [markdown] tags=["solution"]
-# It would be far too wide, since $a$ is mostly the noise of the check. More folds make it worse. The outer fold has $n/K$ rows, so $b$ is about $K$ times the naive variance of the whole estimate.
+# It would be far too wide, since $a$ is mostly the noise of the check. More folds make it worse.
+# The outer fold has $n/K$ rows, so $b$ is about $K$ times the naive variance of the whole estimate.
 
 # %% [markdown] tags=["exercise"]
-# **2. Change a parameter.** How many fits does `nested_cv` make with five folds and 200 repetitions? Work it out, then check with `n_fits`.
+# **2. Change a parameter.** How many fits does `nested_cv` make with five folds and 200
+# repetitions? Work it out, then check with `n_fits`.
 
 # %% tags=["solution"]
 answer(cvc.nested_cv(LinearRegression(), X, y, n_folds=5, rng=seed).n_fits)
 
 # %% [markdown] tags=["exercise"]
-# **3. Code.** From `rehearsals`, compute the half-width of a 90% interval with $b$ left out and no clamp: rescale the mean of $a$, take the root, and multiply by the normal quantile.
+# **3. Code.** From `rehearsals`, compute the half-width of a 90% interval with $b$ left out and no
+# clamp: rescale the mean of $a$, take the root, and multiply by the normal quantile.
 
 # %% tags=["solution"]
 mean_a = np.mean([a for _, _, a, _ in rehearsals])

@@ -1,14 +1,14 @@
 # %% [markdown]
 # # The paper, reproduced
 #
-# > **Our farms are one small example. Do the paper's own experiments come out the same when
-# > someone else runs them?**
+# > **Our farms are one small example. Do the paper's own experiments come out the same when someone
+# > else runs them?**
 #
-# This chapter reruns every simulated coverage experiment of Bates, Hastie and Tibshirani, with
-# the functions that you would call on your own data. In outline the paper's story is that the
-# naive interval misses far too often, that nested cross-validation brings the misses back to
-# about the promised rate, and that the price is a wider interval. Below we test each part, and
-# look at the two sides of the interval apart.
+# This chapter reruns every simulated coverage experiment of Bates, Hastie and Tibshirani, with the
+# functions that you would call on your own data. In outline the paper's story is that the naive
+# interval misses far too often, that nested cross-validation brings the misses back to about the
+# promised rate, and that the price is a wider interval. Below we test each part, and look at the
+# two sides of the interval apart.
 
 # %% tags=["parameters"]
 seed = 18
@@ -33,16 +33,16 @@ from cvcompanion.simulation import LinearScenario, paper_experiments
 # %% [markdown]
 # ## The experiments
 #
-# The set-ups come from the R scripts that the authors published. The numbers on this page are
-# from our run, and none is copied from the paper's tables. Every experiment uses ten folds and
-# 90% intervals, so a method that keeps its promise misses 5% of the time on each side. Data
-# splitting holds out a fifth of the rows, and is judged against the model refitted to all of
-# them. Features are standard normal, and independent unless stated.
+# The set-ups come from the R scripts that the authors published. The numbers on this page are from
+# our run, and none is copied from the paper's tables. Every experiment uses ten folds and 90%
+# intervals, so a method that keeps its promise misses 5% of the time on each side. Data splitting
+# holds out a fifth of the rows, and is judged against the model refitted to all of them. Features
+# are standard normal, and independent unless stated.
 #
 # - **Least squares** has 20 features and normal noise, at five sample sizes. This is the case that
 #   the paper's theory covers. The size of the true coefficients makes no difference to it.
-# - **Logistic** regression has 100 rows and 10 features, with no penalty. One feature matters,
-#   with a coefficient of 1 or of 2. The loss is zero-one, so the error is the share of wrong calls.
+# - **Logistic** regression has 100 rows and 10 features, with no penalty. One feature matters, with
+#   a coefficient of 1 or of 2. The loss is zero-one, so the error is the share of wrong calls.
 # - **Sparse logistic** regression has 1,000 features, of which four matter. There are far more
 #   features than rows, so the fit needs an *L1 penalty*: a charge on the summed absolute
 #   coefficients, which sets most of them to exactly zero. In the correlated version, neighbouring
@@ -50,10 +50,10 @@ from cvcompanion.simulation import LinearScenario, paper_experiments
 # - **Sparse linear** regression has 500 features, of which four matter. It is fitted by the
 #   *lasso*, which is least squares with the same kind of penalty.
 #
-# A penalty has to be chosen. The authors choose it once, by cross-validation on a pilot sample,
-# and then hold it fixed, so that the thing being assessed is one fixed recipe. We take their value
-# for the first sparse logistic experiment. For the others we choose in the same way, but average
-# over several pilot samples, since a single small one can pick almost any penalty. Our penalties
+# A penalty has to be chosen. The authors choose it once, by cross-validation on a pilot sample, and
+# then hold it fixed, so that the thing being assessed is one fixed recipe. We take their value for
+# the first sparse logistic experiment. For the others we choose in the same way, but average over
+# several pilot samples, since a single small one can pick almost any penalty. Our penalties
 # therefore differ from theirs, and those rows should agree with the paper in pattern, not to the
 # decimal.
 
@@ -87,8 +87,8 @@ for _ in range(n_cheap_simulations):
 # %% [markdown]
 # `coverage_study` is that loop, with the simulations spread over your cores and saved as they
 # finish, so that an interrupted run resumes. Naive CV and data splitting are cheap. Nested CV is
-# not, and outside the `paper` profile it gets fewer data sets and fewer repetitions. Those that it
-# does get are the first of the same ones.
+# not, and unless the book is built at the paper's full size it gets fewer data sets and fewer
+# repetitions. Its data sets are the first of those that the other two methods see.
 
 # %%
 study = partial(cvc.coverage_study, experiments, confidence_level=0.9, rng=seed, n_jobs=-1)
@@ -116,9 +116,9 @@ say(f"""
 # %% [markdown]
 # ## The opening example
 #
-# The paper opens with the sparse logistic model on 90 rows. It is chosen to alarm, and it is not
-# exotic: a few dozen patients and a thousand genes is an ordinary study. Each dot below is one
-# data set. If cross-validation tracked the model in hand, the dots would follow the diagonal.
+# The paper opens with the sparse logistic model on 90 rows. It is alarming, and it is not exotic: a
+# few dozen patients and a thousand genes is an ordinary study. Each dot below is one data set. If
+# cross-validation tracked the model in hand, the dots would follow the diagonal.
 
 # %% tags=["hide-input"]
 opening = runs[(runs.scenario == "Sparse logistic, n=90") & (runs.method == "naive_cv")]
@@ -145,10 +145,10 @@ finding(
 )
 
 # %% [markdown]
-# The reason is in how the lasso behaves near the edge of what it can detect. Among a thousand
-# features, some line up with the labels by luck. A lucky feature is lucky across the whole data
-# set, in the training folds and the held-out fold alike, so every fold picks it and every fold is
-# rewarded for it. On other data sets nothing clears the penalty, and the model falls back on the
+# Our own explanation lies in how the lasso behaves near the edge of what it can detect. Among a
+# thousand features, some line up with the labels by luck. A lucky feature is lucky across the whole
+# data set, in the training folds and the held-out fold alike, so every fold picks it and every fold
+# is rewarded for it. On other data sets nothing clears the penalty, and the model falls back on the
 # commoner class of its training rows, which tends to be the rarer class of its held-out rows.
 # Either way the folds err together, and the naive formula, which counts 90 independent trials, has
 # no way to see it.
@@ -191,18 +191,21 @@ finding(
 # A good total can thus hide an uneven split, which grows worse when the noise has heavier tails
 # than it does here. [Which interval should I use?](which_interval.ipynb) takes that up.
 #
-# The table gives the same misses as numbers, beside misses judged against a second target. That
-# target is $\mathrm{Err}$, the true error averaged over all the data sets of an experiment. It
-# describes the recipe and not the model in hand, and it is the same number for every data set.
+# The first table below gives the same misses as numbers, and the second judges the same intervals
+# against another target. That target is $\mathrm{Err}$, the true error averaged over all the data
+# sets of an experiment. It describes the recipe and not the model in hand, and it is the same
+# number for every data set.
 
 # %%
-both = {"Against Err_XY": coverage_table(summary), "Against Err": coverage_table(against_err)}
-pd.concat(both, axis=1)
+coverage_table(summary)  # against each model's own true error
+
+# %%
+coverage_table(against_err)  # against the mean true error
 
 # %% [markdown]
-# Where the two halves of a row agree, the choice of target hardly matters: the interval is wide
-# next to the differences between one data set's model and another's. Where they part, the models
-# differ a good deal, as they do when 40 rows must fit 21 coefficients.
+# Where the two tables agree, the choice of target hardly matters: the interval is wide next to the
+# differences between one data set's model and another's. Where they part, the models differ a good
+# deal, as they do when 40 rows must fit 21 coefficients.
 #
 # ## What the repair costs
 #
@@ -243,11 +246,11 @@ finding(
 # All three methods test models that were trained on fewer rows than the final one, and fewer rows
 # make a worse model. Naive CV trains on 90% of them and data splitting on 80%, so both should lean
 # pessimistic, data splitting the more. Nested CV sees both training sizes and carries the trend
-# between them on to the full sample. In the table, bias is the estimate minus the true error,
-# averaged over data sets.
+# between them on to the full sample. In the table, which scrolls sideways on a phone, bias is the
+# estimate minus the true error, averaged over data sets.
 
 # %%
-coverage_table(summary, "true_error", "estimate", "bias", "width").iloc[:, 2:]
+coverage_table(summary, "bias", "true_error", "estimate", "width").iloc[:, 2:]
 
 # %% tags=["remove-input"]
 small = summary.loc["Least squares, n=40"]
@@ -297,12 +300,11 @@ say(
 # %% [markdown] tags=["solution"]
 # No. If the true rate were 10%, the Monte Carlo standard error would be
 # $\sqrt{0.1 \times 0.9 / 50}$, about 4 points, so 14% is within one standard error of the promise.
-# With 1,000 simulations the standard error is just under one point, which is why the paper uses
-# that many.
+# With 1,000 simulations the standard error is just under one point, and the paper uses that many.
 
 # %% [markdown] tags=["exercise"]
-# **2. Change a parameter.** Study naive CV on `LinearScenario(100, 50)`, with 200 simulations, a 90%
-# level and `rng=seed`. What share of the intervals miss?
+# **2. Change a parameter.** Study naive CV on `LinearScenario(100, 50)`, with 200 simulations, a
+# 90% level and `rng=seed`. What share of the intervals miss?
 
 # %% tags=["solution"]
 crowded = cvc.coverage_study(
@@ -311,8 +313,8 @@ crowded = cvc.coverage_study(
 answer((crowded.below | crowded.above).mean())
 
 # %% [markdown] tags=["exercise"]
-# **3. Code.** By what factor would every naive interval in `opening` have to be stretched, about its
-# estimate, for 90% of them to cover?
+# **3. Code.** By what factor would every naive interval in `opening` have to be stretched, about
+# its estimate, for 90% of them to cover?
 
 # %% tags=["solution"]
 needed = (opening.true_error - opening.estimate).abs() / (opening.width / 2)

@@ -1,12 +1,12 @@
 # %% [markdown]
 # # What cross-validation estimates
 #
-# > **Suppose that we lost our farms' real prices, and cross-validated on prices from an imaginary second auction of the same
-# > farms. How much would we lose?**
+# > **Suppose that we lost our farms' real prices, and cross-validated on prices from an imaginary
+# > second auction of the same farms. How much would we lose?**
 #
-# For least squares with normal noise, nothing. The imaginary prices would estimate our real model's error exactly as well as
-# the real ones do. This is the paper's main result: once the features are given, the CV estimate is independent of the true
-# error. The proof takes half a page.
+# For least squares with normal noise, nothing. The imaginary prices would estimate our real model's
+# error exactly as well as the real ones do. Behind this lies the paper's theorem: once the features
+# are given, the CV estimate is independent of the true error. The proof takes half a page.
 
 # %% tags=["parameters"]
 n_farms = 100
@@ -33,16 +33,18 @@ from cvcompanion.simulation.farmland import fair_price
 # %% [markdown]
 # ## A mistake that leaves no trace
 #
-# We assume that the linear model is right: prices are $Y = X\beta + \varepsilon$, for true coefficients $\beta$ and independent
-# normal noise $\varepsilon$ of one variance. Least squares gives estimates $\hat\beta$. Our model is worse than the ideal one
-# exactly in so far as $\hat\beta$ differs from $\beta$.
+# We assume that the linear model is right: prices are $Y = X\beta + \varepsilon$, for true
+# coefficients $\beta$ and independent normal noise $\varepsilon$ of one variance. Least squares
+# gives estimates $\hat\beta$. Our model is worse than the ideal one exactly in so far as
+# $\hat\beta$ differs from $\beta$.
 #
-# Why does it differ? Because the noise, by chance, had a trend in it. Perhaps the large farms happened to sell a little high.
-# Least squares cannot tell a trend in the noise from a trend in the prices, and absorbs all of it. What is left over, the
-# *residuals*, has no trend at all.
+# Why does it differ? Because the noise, by chance, had a trend in it. Perhaps the large farms
+# happened to sell a little high. Least squares cannot tell a trend in the noise from a trend in the
+# prices, and absorbs all of it. What is left over, the *residuals*, has no trend at all.
 #
-# Now look at the two data sets below. The second is the first with a straight line added to every price. In the first the fit is
-# close to the truth. In the second, imagine that the added line was pure bad luck in the noise, so the fit is far from it.
+# Now look at the two data sets below. The second is the first with a straight line added to every
+# price. In the first the fit is close to the truth. In the second, imagine that the added line was
+# pure bad luck in the noise, so the fit is far from it.
 
 # %% tags=["hide-input"]
 rng = np.random.default_rng(seed)
@@ -72,10 +74,11 @@ show(
 )
 
 # %% [markdown]
-# The fit tilts with the points, so the residuals are the same in both. The same thing happens inside every fold of
-# cross-validation: the fold's fit tilts by the added line, the held-out prices tilt by the added line, and the gaps between them
-# do not change. Both data sets get the same score. We can check this on farms with many features, by adding any linear function
-# of the features that we like.
+# The fit tilts with the points, so the residuals are the same in both. The same thing happens
+# inside every fold of cross-validation: the fold's fit tilts by the added line, the held-out prices
+# tilt by the added line, and the gaps between them do not change. Both data sets get the same
+# score. We can check this on farms with many features, by adding any linear function of the
+# features that we like.
 
 # %%
 n_features = min(20, n_farms // 2)
@@ -89,32 +92,38 @@ for name, y in {"Original": sales.y, "Tilted": tilted}.items():
     print(f"{name:9} CV {score:9,.0f}   true {truth:9,.0f}")
 
 # %% [markdown]
-# This property has a name. An estimate of error is *linearly invariant* if it is unchanged when $Y$ is replaced by $Y + X\kappa$,
-# for any coefficients $\kappa$. The digest confesses to having no feel for the term, and the picture supplies one: **a linearly
-# invariant estimate sees only the scatter around the fit, and is blind to where the fit is.** That is a reasonable thing to be. We do
-# not know $\beta$, so a tilt that came from the noise looks exactly like a tilt that is real.
+# This property has a name. An estimate of error is *linearly invariant* if it is unchanged when $Y$
+# is replaced by $Y + X\kappa$, for any coefficients $\kappa$. The digest confesses to having no
+# feel for the term, and the picture supplies one: **a linearly invariant estimate sees only the
+# scatter around the fit, and is blind to where the fit is.** That is a reasonable thing to be. We
+# do not know $\beta$, so a tilt that came from the noise looks exactly like a tilt that is real.
 #
 # ## The proof
 #
 # Hold $X$ fixed. Write $r = Y - X\hat\beta$ for the residuals of the fit to all the rows.
 #
-# 1. **The true error depends on $Y$ only through $\hat\beta$.** The model is its coefficients, so $\mathrm{Err}_{XY}$ is a function
-#    of $\hat\beta$.
-# 2. **The estimate depends on $Y$ only through $r$.** It is linearly invariant, so we may take $\kappa = -\hat\beta$. That replaces
-#    $Y$ by $r$ and changes nothing. (For CV, invariance holds because each fold's coefficients move by exactly $\kappa$, provided that
-#    each training set has enough rows to determine them.)
-# 3. **$\hat\beta$ and $r$ are independent.** Let $H$ be the matrix that projects onto the columns of $X$. Then
-#    $X\hat\beta = X\beta + H\varepsilon$ and $r = (I - H)\varepsilon$. Their covariance is proportional to $H(I - H) = 0$, and jointly
-#    normal variables with no covariance are independent.
+# 1. **The true error depends on $Y$ only through $\hat\beta$.** The model is its coefficients, so
+#    $\mathrm{Err}_{XY}$ is a function of $\hat\beta$.
+# 2. **The estimate depends on $Y$ only through $r$.** It is linearly invariant, so we may take
+#    $\kappa = -\hat\beta$. That replaces $Y$ by $r$ and changes nothing. (For CV, invariance holds
+#    because each fold's coefficients move by exactly $\kappa$, provided that each training set has
+#    enough rows to determine them.)
+# 3. **$\hat\beta$ and $r$ are independent.** Let $H$ be the matrix that projects onto the columns
+#    of $X$. Then $X\hat\beta = X\beta + H\varepsilon$ and $r = (I - H)\varepsilon$. Their
+#    covariance is proportional to $H(I - H) = 0$, and jointly normal variables with no covariance
+#    are independent.
 #
-# Functions of independent things are independent. So, given $X$, the estimate $\bar e$ is independent of $\mathrm{Err}_{XY}$. The
-# noise splits into two parts: one spoils the model, and the other is what we measure.
+# Functions of independent things are independent. So, given $X$, the estimate $\bar e$ is
+# independent of $\mathrm{Err}_{XY}$. The noise splits into two parts: one spoils the model, and the
+# other is what we measure.
 #
 # ## The imaginary auction
 #
-# If the estimate is independent of our model's error, then another copy of it, from prices that our model never saw, must do as well.
-# We try it. For each set of farms we hold many auctions. From each we record the true error of its model and several estimates of it,
-# which we will need shortly. All are mean squared errors, in units of the noise variance.
+# If the estimate is independent of our model's error, then another copy of it, from prices that our
+# model never saw, must do as well. We try it. For each set of farms we hold many auctions. From
+# each we record the true error of its model and several estimates of it, by cross-validation and by
+# three other methods that the next section explains. All are mean squared errors, in units of the
+# noise variance.
 
 # %%
 methods = {
@@ -190,22 +199,27 @@ finding(
 )
 
 # %% [markdown]
-# This does not make the real prices worthless. They tell us how noisy the market is, and that is most of the error. It says that they tell
-# us nothing more about our own model than any other auction would.
+# This does not make the real prices worthless. They tell us how noisy the market is, and that is
+# most of the error. It says that they tell us nothing more about our own model than any other
+# auction would.
 #
 # ## Which error is it closest to?
 #
-# We measure closeness by the *mean squared error* of the estimate, or MSE: its squared distance from a target, averaged over data sets.
-# Independence lets us split the distance to $\mathrm{Err}_{XY}$ at $\mathrm{Err}_X$, with no cross term:
+# We measure closeness by the *mean squared error* of the estimate, or MSE: its squared distance
+# from a target, averaged over data sets. Independence lets us split the distance to
+# $\mathrm{Err}_{XY}$ at $\mathrm{Err}_X$, with no cross term:
 #
 # $$\mathbb{E}(\bar e - \mathrm{Err}_{XY})^2 = \mathbb{E}(\bar e - \mathrm{Err}_X)^2 + \mathbb{E}(\mathrm{Err}_X - \mathrm{Err}_{XY})^2 .$$
 #
-# The last term is positive, so the estimate is always further from the error we want than from its average. The digest words this as a larger
-# *variance*. An estimate has only one variance, whatever it is aimed at; it is the mean squared error that depends on the target.
+# The last term is positive, so the estimate is always further from the error we want than from its
+# average. The digest words this as a larger *variance*. An estimate has only one variance, whatever
+# it is aimed at; it is the mean squared error that depends on the target.
 #
-# Nothing in the proof was special to cross-validation. It covers any linearly invariant estimate, and we recorded three more. *Data
-# splitting*, or the holdout, tests on one held-out fifth of the rows. *Mallows' Cp* adds to the training error a charge for each coefficient. The
-# *.632 bootstrap* blends the training error with the error on rows left out of random resamples. All are built from least-squares residuals.
+# Nothing in the proof was special to cross-validation. It covers any linearly invariant estimate,
+# and we recorded three more. *Data splitting*, or the holdout, tests on one held-out fifth of the
+# rows; we judge it against the model refitted to all of them. *Mallows' Cp* adds to the training
+# error a charge for each coefficient, as AIC does. The *.632 bootstrap* blends the training error
+# with the error on rows left out of random resamples. All are built from least-squares residuals.
 
 # %%
 err_x = err_xy.mean(axis=1, keepdims=True)
@@ -219,6 +233,19 @@ mse = {
     }
     for name, values in estimates.items()
 }
+
+# %% tags=["remove-input"]
+changes = [
+    method(LinearRegression(), sales.X, tilted, rng=seed).estimate
+    / method(LinearRegression(), sales.X, sales.y, rng=seed).estimate
+    for method in methods.values()
+]
+finding(
+    "all-invariant",
+    "All four estimates are linearly invariant.",
+    np.allclose(changes, 1),
+    f"Tilting the prices changes none by more than {np.abs(np.subtract(changes, 1)).max():.6%}.",
+)
 
 # %% tags=["hide-input"]
 fig, axes = plots.figure(
@@ -253,13 +280,17 @@ finding(
 # %% [markdown]
 # ## Does more data close the gap?
 #
-# If $p$ stays fixed while $n$ grows, yes: the model converges on the truth, and the three errors merge faster than any of them can be measured.
-# But people with more rows tend to fit more features. So the paper lets $n$ and $p$ grow together, in a fixed ratio. That is not a forecast that
-# anyone will have infinitely many features. It is a way to get simple formulas which describe a finite problem with the same ratio. Here are five
-# rows to a feature, with standard normal features and noise.
+# If $p$ stays fixed while $n$ grows, yes: the model converges on the truth, and the three errors
+# merge faster than any of them can be measured. But people with more rows tend to fit more
+# features. So the paper lets $n$ and $p$ grow together, in a fixed ratio. That is not a forecast
+# that anyone will have infinitely many features. It is a way to get simple formulas which describe
+# a finite problem with the same ratio. Here are five rows to a feature, with standard normal
+# features and noise.
 #
-# We follow three spreads: that of the CV estimate, that of the *model's own luck*, $\mathrm{Err}_{XY} - \mathrm{Err}_X$, and that of the
-# *design's luck*, $\mathrm{Err}_X - \mathrm{Err}$. Here $\mathrm{Err}_X$ has a formula, which saves us an inner loop.
+# We follow three spreads: that of the CV estimate, that of the *model's own luck*,
+# $\mathrm{Err}_{XY} - \mathrm{Err}_X$, and that of the *design's luck*,
+# $\mathrm{Err}_X - \mathrm{Err}$. Here $\mathrm{Err}_X$ has a formula, which saves us an inner
+# loop.
 
 
 # %%
@@ -307,15 +338,16 @@ finding(
 )
 
 # %% [markdown]
-# The design's share falls like $1/n$, so $\mathrm{Err}_X$ and $\mathrm{Err}$ soon become the same thing. The model's own luck falls only as fast as the
-# measurement improves. It stays a fixed fraction of our uncertainty, and an interval for the true error has to leave room for it.
+# The design's share falls like $1/n$, so $\mathrm{Err}_X$ and $\mathrm{Err}$ soon become the same
+# thing. The model's own luck falls only as fast as the measurement improves. It stays a fixed
+# fraction of our uncertainty, and an interval for the true error has to leave room for it.
 #
 # ## Where the theorem stops
 #
-# Each assumption did some work, and we can break them in turn. A *penalty*, as in ridge regression or the lasso, pulls coefficients toward zero. Tilting
-# the data then does change the residuals, so step 2 fails. If the linear model is *wrong*, the residuals contain structure, and what the fit absorbs is no
-# longer independent of what it leaves, so step 3 fails. Noise that is not normal breaks step 3 as well. We keep one design fixed, so that any correlation
-# must come from the responses.
+# Each assumption did some work, and we can break them in turn. A *penalty*, as in ridge regression
+# or the lasso, pulls coefficients toward zero. Tilting the data then does change the residuals, so
+# step 2 fails. Noise that is not normal breaks step 3, since uncorrelated no longer means
+# independent. We keep one design fixed, so that any correlation must come from the responses.
 
 
 # %%
@@ -338,8 +370,10 @@ cases = {
 }
 
 # %% [markdown]
-# For a wrong model we fit a straight line to farms whose prices curve, with little noise to hide the curve. The misfit then depends on which farms were
-# drawn, so here the design has to vary too.
+# A *wrong* linear model breaks none of the steps while the features are fixed. But its misfit
+# depends on which farms were drawn, so across designs the score and the true error can move
+# together. To see that, we fit a straight line to farms whose prices curve, with little noise to
+# hide the curve, and let the design vary.
 
 # %%
 straight = Farmland(100, noise_sd=10_000, estimator=LinearRegression())
@@ -374,7 +408,7 @@ show(
 # %% tags=["remove-input"]
 finding(
     "correlation-returns",
-    "Under a penalty or a wrong model, the estimate and the true error are no longer independent.",
+    "Under a penalty the independence fails, and with a wrong model a correlation comes in through the design.",
     max(abs(cases[name][0]) for name in ("Ridge, heavy", "Lasso")) > 0.2
     and abs(cases["Wrong model"][0]) > 0.15,
     "The correlations are: "
@@ -383,32 +417,41 @@ finding(
 )
 
 # %% [markdown]
-# These last experiments are ours, and their lesson is that a correlation is not automatically good news. With heavy-tailed noise, one wild price both spoils
-# the fit and raises the score, so the two rise together. With a heavy penalty, noise that happens to strengthen the signal gives larger coefficients, which
-# suits a model that is shrunk too far, and yet makes the held-out responses harder to reach. There the score rises as the model improves.
+# These last experiments are ours, and their lesson is that a correlation is not automatically good
+# news. With heavy-tailed noise, one wild price both spoils the fit and raises the score, so the two
+# rise together. With a heavy penalty, noise that happens to strengthen the signal gives larger
+# coefficients, which suits a model that is shrunk too far, and yet makes the held-out responses
+# harder to reach. There the score rises as the model improves.
 #
-# Should we conclude that cross-validation does not estimate our model's error? Kent finds that unhelpful, and we agree with him. The estimate is near the true
-# error, because both are near $\mathrm{Err}$. What it cannot do is say on which side of average our model fell. The useful response is an interval wide enough
-# to allow for that, and the next question is whether [the usual one](naive_misses.ipynb) is.
+# Should we conclude that cross-validation does not estimate our model's error? Kent finds that
+# unhelpful, and we agree with him. The estimate is near the true error, because both are near
+# $\mathrm{Err}$. What it cannot do is say on which side of average our model fell. The useful
+# response is an interval wide enough to allow for that, and the next question is whether [the usual
+# one](naive_misses.ipynb) is.
 #
 # ## In practice
 #
-# - Cross-validation measures the noise and the difficulty of the problem. It does not measure how lucky your own fit was.
+# - Cross-validation measures the noise and the difficulty of the problem. It does not measure how
+#   lucky your own fit was.
 # - Switching to a holdout with a refit, to Cp or to the bootstrap does not change that.
-# - The distinction matters when features are many for the rows. With hundreds of rows to a feature, the three errors are practically one.
+# - The distinction matters when features are many for the rows. With hundreds of rows to a feature,
+#   the three errors are practically one.
 # - To learn about one particular model, test that model on rows that it has never seen.
 #
 # ## Exercises
 
 # %% [markdown] tags=["exercise"]
-# **1. Think.** A model is fitted to 80 rows and tested on 20 others. Is the test score independent of *that* model's true error? Which step of the proof fails?
+# **1. Think.** A model is fitted to 80 rows and tested on 20 others. Is the test score independent
+# of *that* model's true error? Which step of the proof fails?
 
 # %% [markdown] tags=["solution"]
-# It is not: its expectation is that model's true error. Step 1 fails, because the tested model is not the fit to all the rows. Its coefficients differ from
-# $\hat\beta$ by an amount that depends on the residuals $r$, which the score sees too.
+# It is not: its expectation is that model's true error. Step 1 fails, because the tested model is
+# not the fit to all the rows. Its coefficients differ from $\hat\beta$ by an amount that depends on
+# the residuals $r$, which the score sees too.
 
 # %% [markdown] tags=["exercise"]
-# **2. Change a parameter.** Repeat the tilting check with `Ridge(100)`. What is the CV RMSE on `tilted` divided by that on `sales.y`, using `folds`?
+# **2. Change a parameter.** Repeat the tilting check with `Ridge(100)`. What is the CV RMSE on
+# `tilted` divided by that on `sales.y`, using `folds`?
 
 # %% tags=["solution"]
 plain, moved = (
@@ -418,7 +461,8 @@ plain, moved = (
 answer(moved / plain)  # a linearly invariant estimate would give exactly 1
 
 # %% [markdown] tags=["exercise"]
-# **3. Code.** Confirm step 2. Cross-validate least squares on `sales.X` with the *residuals* of the full fit in place of the prices, using `folds`. What is the RMSE?
+# **3. Code.** Confirm step 2. Cross-validate least squares on `sales.X` with the *residuals* of the
+# full fit in place of the prices, using `folds`. What is the RMSE?
 
 # %% tags=["solution"]
 residuals = sales.y - LinearRegression().fit(sales.X, sales.y).predict(sales.X)

@@ -1,10 +1,13 @@
 # %% [markdown]
 # # Which interval should I use?
 #
-# > **The bank cares about one end of the interval, and we have an afternoon. Which method do we run?**
+# > **The bank cares about one end of the interval, and we have an afternoon. Which method do we
+# > run?**
 #
-# Run `assess`. It measures the correlation that the naive formula ignores, with far fewer fits than nested CV, and it leans the interval
-# the way that the losses lean. It is this book's method and not the paper's, so this chapter shows the evidence, including the cases in which it fails.
+# Run `assess`. It measures the correlation that the naive formula ignores, with far fewer fits than
+# the paper's nested CV, and it leans the interval the way that the losses lean. It is this book's
+# method and not the paper's, so this chapter shows the evidence, including the cases in which it
+# fails.
 
 # %% tags=["parameters"]
 n_farms = 100
@@ -32,10 +35,15 @@ from cvcompanion.simulation import Farmland, LinearScenario, LogisticScenario, k
 # %% [markdown]
 # ## All the methods, side by side
 #
-# We begin on the farms with many features. The naive interval, the holdout, the corrected t, the conservative z and [nested CV](nested_cv.ipynb) are as before. *Wald CV* is the
-# naive interval with $n$ in place of $n - 1$, which Bayle and colleagues proved valid for stable models and large samples. The *.632+ bootstrap* is a point estimate, to which we attach
-# a naive standard error. Mallows' Cp gets the exact interval of normal theory. Every method is judged against the true error of the model fitted to all the rows, since that is the model
-# that the bank gets, although some of them were designed for an average error.
+# We begin on the farms with many features. The naive interval, the holdout, the corrected t, the
+# conservative z and [nested CV](nested_cv.ipynb) are as before. *Wald CV* is the naive interval
+# with the losses' variance divided by $n$ and not $n - 1$, from Bayle and colleagues. The *.632+
+# bootstrap* is a point estimate, to which we attach a naive standard error. Mallows' Cp gets the
+# exact interval of normal theory. Every method is judged against the true error of the model fitted
+# to all the rows, since that is the model that the bank gets, although some of them were designed
+# for an average error. To save time, nested CV gets fewer repetitions here than the paper's 200,
+# which makes its width less steady. The table gives the mean width, in thousands of dollars, and
+# the models fitted for one interval. The figure gives the misses.
 
 # %%
 nested_cv = partial(cvc.nested_cv, n_repeats=n_repeats)
@@ -58,7 +66,7 @@ study = partial(
 farmland = Farmland(n_farms, noise_sd, n_features=min(20, n_farms // 2))
 runs = study(farmland, everything)
 summary = cvc.summarize_coverage(runs)
-plots.coverage_table(summary, "width", "n_fits", spec=",.0f")
+plots.coverage_table(summary, "width", "n_fits", unit=1000, spec=".0f").iloc[:, 2:]
 
 # %% tags=["hide-input"]
 fig = plots.miss_bars(summary, "Few methods keep the promise on both sides at once")
@@ -77,8 +85,10 @@ finding(
 # %% [markdown]
 # ## Why skew breaks the upper end
 #
-# A symmetric interval assumes that the standard error is the same wherever the estimate falls. With skewed losses it is not. To isolate the effect, take only five features, so that correlation between losses
-# is slight, and give the noise heavier tails, from a t distribution with five degrees of freedom. Real prices are like that: most sales are ordinary and a few are startling.
+# A symmetric interval assumes that the standard error is the same wherever the estimate falls. With
+# skewed losses it is not. To isolate the effect, take only five features, so that correlation
+# between losses is slight, and give the noise heavier tails, from a t distribution with five
+# degrees of freedom. Real prices are like that: most sales are ordinary and a few are startling.
 
 # %%
 heavy = LinearScenario(100, 5, noise="t5")
@@ -109,21 +119,30 @@ finding(
 )
 
 # %% [markdown]
-# A sample that caught a startling sale scores too high, but it also gets a huge standard error, and so it covers anyway. A sample that caught none scores too low, with a tiny standard error. Widening both ends alike
-# is a poor remedy, because the lower end was already too far out.
+# A sample that caught a startling sale scores too high, but it also gets a huge standard error, and
+# so it covers anyway. A sample that caught none scores too low, with a tiny standard error.
+# Widening both ends alike is a poor remedy, because the lower end was already too far out.
 #
 # ## How `assess` mends it
 #
-# It runs ordinary 5-fold and 10-fold cross-validation on many reshuffles of the rows, and takes three things from them.
+# It runs ordinary 5-fold and 10-fold cross-validation on many reshuffles of the rows, and takes
+# three things from them.
 #
-# **The centre.** Averaging over reshuffles removes the luck of the folds. The drop from the 5-fold score to the 10-fold score shows what extra rows are worth, and most of that trend is carried on to the full sample.
+# **The centre.** Averaging over reshuffles removes the luck of the folds. The drop from the 5-fold
+# score to the 10-fold score shows what extra rows are worth, and most of that trend is carried on
+# to the full sample.
 #
-# **The spread.** Two rows' losses are correlated only if each row [sways the other's prediction](naive_misses.ipynb). Reshuffling measures that sway for free. Sometimes row $j$ shares a fold with row $i$, and is then
-# missing from the model that predicts it. Let $M_{ij}$ be the resulting change in row $i$'s loss, and $q$ the chance of sharing a fold. Then the covariance between the two rows' average losses is
+# **The spread.** Once we take off each model's true error, two rows' losses are correlated only if
+# each row [sways the other's prediction](naive_misses.ipynb). Reshuffling measures that sway for
+# free. Sometimes row $j$ shares a fold with row $i$, and is then missing from the model that
+# predicts it. Let $M_{ij}$ be the resulting change in row $i$'s loss, and $q$ the chance of sharing
+# a fold. Then the covariance between the two rows' average losses is
 #
 # $$(1 - q)^2 \; \mathbb{E}[M_{ij} M_{ji}].$$
 #
-# One reshuffle gives a very noisy look at each $M_{ij}$, but there are thousands of pairs to average over. We multiply looks from *different* reshuffles, so that their noise does not multiply itself. Here it is in full.
+# One reshuffle gives a very noisy look at each $M_{ij}$, but there are thousands of pairs to
+# average over. We multiply looks from *different* reshuffles, so that their noise does not multiply
+# itself. First we need the held-out losses of many reshuffles.
 
 # %%
 sales, rng, n_shuffles = farmland.draw(seed), np.random.default_rng(seed), 30
@@ -134,6 +153,13 @@ for shuffle, fold in np.ndindex(n_shuffles, 5):
     model = LinearRegression().fit(sales.X[~out], sales.y[~out])
     losses[shuffle, out] = (sales.y[out] - model.predict(sales.X[out])) ** 2
 
+# %% [markdown]
+# A *look* starts from row $i$'s loss in one reshuffle, less its usual loss. We divide that by $q$
+# if $j$ shared its fold, and by $-(1-q)$ if not, so that on average it is $M_{ij}$. Then `products`
+# multiplies the looks at $M_{ij}$ and $M_{ji}$ for each pair of reshuffles, and `mutual` is their
+# mean. The inflation is one, plus $n$ covariances over the variance of one row's loss.
+
+# %%
 others = ~np.eye(n_farms, dtype=bool)
 together = folds[:, :, None] == folds[:, None, :]
 q = together[:, others].mean()
@@ -147,11 +173,17 @@ print(f"Inflation by hand: {1 + n_farms * (1 - q) ** 2 * mutual / variance:.4f}"
 print(f"From the package:  {1 + summed_covariance(losses, folds)[0] / variance:.4f}")
 
 # %% [markdown]
-# That is the inflation of the variance, from one data set and 150 fits. `assess` adds an allowance for models that jump about between shuffles, as trees do, and keeps reshuffling until the width is steady.
+# That is the inflation of the variance, from one data set and 150 fits. `assess` adds an allowance
+# for models that jump about between shuffles, as trees do, and keeps reshuffling until the width is
+# steady.
 #
-# **The lean.** If the true error were higher than our estimate, the losses would be larger, and so would the standard error. So `assess` lets the standard error grow on the way up to the upper end, and shrink on the way
-# down, at a rate set by the skewness of the losses. For squared and absolute error it assumes some skew even when the sample shows little, since a lucky sample hides its skew along with its large errors. The rates were tuned on half of a
-# suite of scenarios and checked on the other half. The project's `docs/assess.md` gives every constant and the full table.
+# **The lean.** If the true error were higher than our estimate, the losses would be larger, and so
+# would the standard error. So `assess` lets the standard error grow on the way up to the upper end,
+# and shrink on the way down, at a rate set by the skewness of the losses. For squared and absolute
+# error it assumes some skew even when the sample shows little, since a lucky sample hides its skew
+# along with its large errors. The rates were tuned on half of a suite of scenarios and checked on
+# the other half. The project's `docs/assess.md` gives every constant, and `docs/calibration.md` the
+# full table. The five scenarios below are from the tuning half, on fresh draws.
 
 # %%
 cases = {
@@ -184,8 +216,10 @@ finding(
 # %% [markdown]
 # ## Where it still fails
 #
-# If one sale in a thousand is wild enough to double the mean squared error, then most samples of a hundred contain no such sale, and look exactly like samples from a tame market. No method can tell the two apart. When a few rows carry
-# most of the loss, `assess` says so. Here we mistype one price.
+# If one sale in a thousand is wild enough to double the mean squared error, then most samples of a
+# hundred contain no such sale, and look exactly like samples from a tame market. No method can tell
+# the two apart. When a few rows carry most of the loss, `assess` says so. Here we mistype one
+# price.
 
 # %%
 acres, price = kent_sample(n_farms, noise_sd, seed)
@@ -194,12 +228,18 @@ mistyped = np.where(np.arange(n_farms) == 0, price + 15 * noise_sd, price)
 cvc.assess(quadratic, acres, mistyped, loss="rmse", rng=seed)
 
 # %% [markdown]
-# The absence of that note is no guarantee, for it can appear only when a wild row did turn up. If you know that your field has rare disasters, a loss that does not square them, such as absolute error, is much easier to estimate. `assess` also misses
-# somewhat too often when a sparse classifier is barely better than guessing, as in [the paper's opening example](paper_reproduced.ipynb). And like every method here, it assumes that new rows resemble the old ones.
+# The absence of that note is no guarantee, for it can appear only when a wild row did turn up. If
+# you know that your field has rare disasters, a loss that does not square them, such as absolute
+# error, is much easier to estimate. In the calibration suite, `assess` also misses somewhat too
+# often when a sparse classifier is barely better than guessing, as in [the paper's opening
+# example](paper_reproduced.ipynb). And like every method here, it assumes that new rows resemble
+# the old ones.
 #
 # ## See for yourself
 #
-# The figure shows a run of intervals from four methods, each measured from its own true error. On the website, sliders change the rows, the features and the confidence level. Look for the corner in which the naive interval is as good as any.
+# The figure shows a run of intervals from four methods, each measured from its own true error. On
+# the website, sliders change the rows, the features and the confidence level. Look for the corner
+# in which the naive interval is as good as any.
 
 # %% tags=["hide-input"]
 four = [cvc.naive_cv, cvc.holdout, partial(cvc.nested_cv, n_repeats=n_repeats // 2), cvc.assess]
@@ -242,8 +282,10 @@ show(
 # %% [markdown]
 # ## The bank's two regrets
 #
-# The bank says yes when the upper end is within its limit. It regrets a *wrong yes*, when the true error is over the limit, and a *wrong no*, when a good model is turned away. Any method can avoid the first by being wide, and pays in the second.
-# These curves come from the farms at the top of this page. On the website you can move the limit.
+# The bank says yes when the upper end is within its limit. It regrets a *wrong yes*, when the true
+# error is over the limit, and a *wrong no*, when a good model is turned away. Any method can avoid
+# the first by being wide, and pays in the second. These curves come from the farms at the top of
+# this page. On the website you can move the limit.
 
 # %% tags=["hide-input"]
 limits = np.linspace(0.8, 1.8, 101) * noise_sd
@@ -286,8 +328,10 @@ show(
 )
 
 # %% [markdown]
-# Wrong refusals are common for every method when the limit is only a little above the true error. That is the honest state of things with so few sales: a model can be good enough without our being able to show it. Last, here is what we would tell the bank
-# about [the original sales](farmland.ipynb).
+# Wrong refusals are common for every method when the limit is only a little above the true error.
+# That is the honest state of things with so few sales: a model can be good enough without our being
+# able to show it. Last, here is what we would tell the bank about [the original
+# sales](farmland.ipynb).
 
 # %%
 bound = cvc.assess(quadratic, acres, price, loss="rmse", alternative="less", rng=seed)
@@ -318,15 +362,19 @@ say(f"""
 #
 # - Start with `assess`, and read its notes as well as its numbers.
 # - Expect an honest interval to reach further above the estimate than below it.
-# - With heavy tails, treat any upper bound as optimistic, and ask for a higher confidence level than you need.
+# - With heavy tails, treat any upper bound as optimistic, and ask for a higher confidence level
+#   than you need.
 #
 # ## Exercises
 
 # %% [markdown] tags=["exercise"]
-# **1. Think.** One method misses 0% below and 10% above. Another misses 5% and 5%. Both are 90% intervals. Why should the bank prefer the second?
+# **1. Think.** One method misses 0% below and 10% above. Another misses 5% and 5%. Both are 90%
+# intervals. Why should the bank prefer the second?
 
 # %% [markdown] tags=["solution"]
-# The bank uses only the upper end. The first method's upper end is really a 90% bound, presented as a 95% one, so it breaks its promise twice as often as the bank expects. Its caution at the lower end buys the bank nothing.
+# The bank uses only the upper end. The first method's upper end is really a 90% bound, presented as
+# a 95% one, so it breaks its promise twice as often as the bank expects. Its caution at the lower
+# end buys the bank nothing.
 
 # %% [markdown] tags=["exercise"]
 # **2. Change a parameter.** Repeat the bank's bound at 99% confidence. What is it, in dollars?
@@ -336,7 +384,9 @@ options = {"loss": "rmse", "alternative": "less", "confidence_level": 0.99, "rng
 answer(cvc.assess(quadratic, acres, price, **options).high)
 
 # %% [markdown] tags=["exercise"]
-# **3. Code.** Assess the quadratic by absolute error, with `rng=seed`, on `mistyped` and on `price`. By what factor does the one wrong price raise the upper end?
+# **3. Code.** Assess the quadratic by absolute error, with `rng=seed`, on `mistyped` and on
+# `price`. By what factor does the one wrong price raise the upper end of the default two-sided 95%
+# interval?
 
 # %% tags=["solution"]
 highs = pd.Series(

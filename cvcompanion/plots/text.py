@@ -34,11 +34,13 @@ def correlation(a: ArrayLike, b: ArrayLike) -> tuple[float, str]:
     return value, _with_error(value, (1 - value**2) / np.sqrt(np.size(a) - 1), ".2f")
 
 
-def coverage_table(summary: pd.DataFrame, *extra: str, spec: str = ".3f") -> pd.DataFrame:
-    """Misses in percent from `summarize_coverage`, then the ``extra`` columns."""
+def coverage_table(
+    summary: pd.DataFrame, *extra: str, unit: float = 1, spec: str = ".3f"
+) -> pd.DataFrame:
+    """Misses in percent from `summarize_coverage`, then the ``extra`` columns, in ``unit``."""
     table = pd.DataFrame(index=summary.index)
     for column in ["below", "above", *extra]:
-        scale, style = (100, ".1f") if column in ("below", "above", "miss") else (1, spec)
+        scale, style = (100, ".1f") if column in ("below", "above", "miss") else (1 / unit, spec)
         title = column.replace("_", " ").capitalize() + " (%)" * (scale == 100)
         if column == "n_fits":
             table["Fits"] = summary[column].map("{:,.0f}".format)

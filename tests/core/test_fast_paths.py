@@ -244,3 +244,16 @@ def test_a_lasso_that_does_not_converge_is_refitted():
     with pytest.warns(ConvergenceWarning):
         Lasso(1e-4).fit(X, y)
     assert fast_path(Lasso(1e-4), X, y) is None
+
+
+@examples(25)
+@given(SEEDS, st.sampled_from(["lasso", "elastic net"]), st.sampled_from(["", "s"]), st.booleans())
+def test_a_tall_lasso_is_solved_on_compressed_rows(seed, name, steps, nested):
+    rng, n = np.random.default_rng(seed), 1500
+    X = (rng.normal(size=(n, 5)) + np.arange(5)) * [1, 1e-2, 1e3, 1, 1]
+    X[:, 4] += X[:, 0]
+    y = 50 + X[:, 0] + X[:, 2] / 1e3 + rng.normal(size=n)
+    made = splits.k_fold(n, 4, 1, None, rng, nested=True) if nested else splits.bootstrap(n, 1, rng)
+    model = behind(steps, PENALISED[name])
+    assert fast_path(model, X, y).solver.compresses(made.pattern)
+    assert check_against_refits(model, X, y, made.pattern, next(made.batches(1)), 1e-8).all()

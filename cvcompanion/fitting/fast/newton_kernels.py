@@ -309,12 +309,17 @@ def solve_round(
     tester: NDArray,
     parents: NDArray,
     start: NDArray,
+    counts: NDArray,
+    moments: NDArray,
     penalties: tuple[float, float, float],
     options: tuple[bool, bool, bool],
     capacity: int,
     out: NDArray,
 ) -> tuple[NDArray, NDArray, NDArray]:
     """Solve a round's fits and write their held-out predictors to ``out``.
+
+    ``counts`` has each fit's number of training rows. ``moments`` has its column means and then
+    reciprocal deviations, or one row for all fits; it is filled in here if ``scaled``.
 
     Returns which fits were solved, their coefficients, and their gradients as a share of the
     L1 penalty.
@@ -323,19 +328,14 @@ def solve_round(
     logistic, per_row, scaled = options
     sparse = l1 > 0
     (width, n_rows), (n_fits, n_blocks) = columns.shape, copies.shape
-    has_intercept = columns[0, 0] != 0
+    has_intercept = _dot(columns, 0, columns, 0) > 0
 
-    # Each fit's column means, then reciprocal deviations; all fits share a row if not scaled.
-    moments = np.zeros((n_fits if scaled else 1, 2 * width))
     if scaled:
         by_block = np.zeros((n_blocks, 2 * width))
         _block_moments(columns, blocks, by_block)
         np.dot(copies, by_block, moments)
-    else:
-        for j in range(width):
-            moments[0, width + j] = 1.0
     coefficients, gradients = np.empty((n_fits, width)), np.empty((n_fits, width))
-    linear, residuals = np.zeros((n_fits, n_rows)), np.empty((n_fits, n_rows))
+    linear, residuals = np.zeros((n_fits, n_rows)), np.empty((n_fits if sparse else 1, n_rows))
     work_space, row_space = np.empty(capacity * n_rows), np.empty(6 * n_rows)
     order = np.empty(n_rows, np.uint64)
     terms, system = np.empty((6, capacity)), np.empty((capacity + 2, capacity + 4))
@@ -369,10 +369,9 @@ def solve_round(
                 n_train = _training_first(copies[f], blocks, order)
                 work = work_space[: capacity * n_train].reshape(capacity, n_train)
                 rows = row_space[: 6 * n_train].reshape(6, n_train)
-                own, count, balance = moments[f if scaled else 0], 0.0, 0.0
+                own, count, balance = moments[f % len(moments)], counts[f], 0.0
                 for i in range(n_train):
                     rows[TARGET, i], rows[WEIGHT, i] = target[order[i]], copies[f, blocks[order[i]]]
-                    count += rows[WEIGHT, i]
                     balance += rows[WEIGHT, i] * rows[TARGET, i]
                 if logistic and abs(balance) == count:
                     continue  # one class only
@@ -399,8 +398,8 @@ def solve_round(
                 if not _minimise(work, size, rows, terms, support, system, sparse, logistic, rough):
                     continue
                 for i in range(n_rows):
-                    linear[f, i] = residuals[n_fitted, i] = 0.0
-                for i in range(n_train):
+                    linear[f, i] = residuals[n_fitted * sparse, i] = 0.0
+                for i in range(n_train if sparse else 0):
                     residuals[n_fitted, order[i]] = rows[RESIDUAL, i]
                 for a in range(size):
                     j, value = chosen[a], terms[COEFFICIENT, a]
@@ -419,7 +418,7 @@ def solve_round(
             for position in range(n_fitted):
                 f = waiting[position]
                 pull = _strongest_pull(
-                    products[position], residuals[position], moments[f if scaled else 0],
+                    products[position], residuals[position], moments[f % len(moments)],
                     l1 * strength[f], coefficients[f], gradients[f],
                 )  # fmt: skip
                 if rough or pull > 1 + TIE:

@@ -10,11 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.preprocessing import StandardScaler
 
+from cvcompanion.fitting.fast.compression import compress
 from cvcompanion.fitting.fast.newton_kernels import solve_round
 from cvcompanion.fitting.fast.recognise import LinearModel
-from cvcompanion.splits import Pattern
+from cvcompanion.splits import Pattern, k_fold_pattern
 
 MOST_ACTIVE_COLUMNS = 400
+FEWEST_COMPRESSED_ROWS = 1_000
 MOST_WEIGHTS = 10_000_000  # fits x rows that are held at once
 _ALL_ROWS = Pattern(np.ones((1, 1), np.int8), np.zeros((1, 1), int), np.full((1, 2), -1), str)
 
@@ -32,29 +34,70 @@ class NewtonSolver:
     def predict(self, pattern: Pattern, blocks: NDArray) -> tuple[NDArray, NDArray]:
         linear = np.zeros((*blocks.shape, pattern.tester.shape[1]))
         solved = np.zeros((len(blocks), pattern.n_fits), bool)
-        if pattern.n_fits * max(self.columns.shape) <= MOST_WEIGHTS:
+        n_rows = len(self.target)
+        if (
+            pattern.n_fits * max(len(self.columns), n_rows * (not self.compresses(pattern)))
+            <= MOST_WEIGHTS
+        ):
             copies = pattern.train.astype(float)
             for round_ in range(len(blocks)):
                 solved[round_] = self.solve(pattern, copies, blocks[round_], linear[round_])[0]
-        return linear + self.offset, solved
+        linear += self.offset
+        return linear, solved
 
     def solve(
         self, pattern: Pattern, copies: NDArray, blocks: NDArray, out: NDArray
     ) -> tuple[NDArray, NDArray, NDArray]:
-        model = self.model
-        return solve_round(
-            self.columns,
-            self.target,
-            blocks,
-            copies,
-            pattern.tester,
-            pattern.parents,
-            self.start,
-            (float(model.l1), float(model.l2), float(model.intercept_scaling is not None)),
-            (model.logistic, model.per_row, bool(model.steps)),
-            min(MOST_ACTIVE_COLUMNS, len(self.columns)),
-            out,
+        """Which fits were solved, their coefficients and their gradients; predictions go to out."""
+        model, width = self.model, len(self.columns)
+        scaled, sizes = bool(model.steps), np.bincount(blocks, minlength=len(pattern.tester))
+
+        def run(
+            columns: NDArray,
+            target: NDArray,
+            blocks: NDArray,
+            moments: NDArray,
+            scaled: bool,
+            out: NDArray,
+        ) -> tuple[NDArray, NDArray, NDArray]:
+            return solve_round(
+                columns,
+                target,
+                blocks,
+                copies,
+                pattern.tester,
+                pattern.parents,
+                self.start,
+                copies @ sizes,
+                moments,
+                (float(model.l1), float(model.l2), float(model.intercept_scaling is not None)),
+                (model.logistic, model.per_row, scaled),
+                min(MOST_ACTIVE_COLUMNS, width),
+                out,
+            )
+
+        moments = np.empty((pattern.n_fits if scaled else 1, 2 * width))
+        moments[:, :width], moments[:, width:] = 0, 1
+        if not self.compresses(pattern):
+            return run(self.columns, self.target, blocks, moments, scaled, out)
+
+        small = compress(self.columns, self.target, blocks, copies)
+        if scaled:
+            moments[:, width + 1 :] = 1 / small.deviations
+        unused = np.empty((len(small.target), out.shape[1]))
+        solved, coefficients, gradients = run(
+            small.columns, small.target, small.blocks, moments, False, unused
         )
+        slopes = coefficients * moments[:, width:]
+        for rows, fits in zip(small.rows, pattern.tester, strict=True):
+            if fits[0] >= 0:
+                out[rows] = (slopes[fits] @ self.columns.take(rows, axis=1)).T
+        return solved & small.is_accurate, coefficients, gradients
+
+    def compresses(self, pattern: Pattern) -> bool:
+        width, n_rows = self.columns.shape
+        is_tall = n_rows >= max(3 * len(pattern.tester) * (width + 1), FEWEST_COMPRESSED_ROWS)
+        return is_tall and not self.model.logistic and self.model.intercept
 
 
 def penalised_solver(model: LinearModel, X: NDArray, y: NDArray) -> NewtonSolver | None:
@@ -65,12 +108,13 @@ def penalised_solver(model: LinearModel, X: NDArray, y: NDArray) -> NewtonSolver
     free_intercept = model.intercept and model.intercept_scaling is None
     uncentred = X
     if free_intercept or model.steps:
-        uncentred = X[:, np.ptp(X, axis=0) > 0]
+        varies = np.ptp(X, axis=0) > 0
+        uncentred = X if varies.all() else X[:, varies]
         X = uncentred - uncentred.mean(axis=0)
     if not model.l1 and not model.steps and model.l2 and n_rows < X.shape[1]:
         # A ridge penalty is the same in any orthonormal basis, and the rows span a small one.
         X = np.transpose(np.linalg.qr(X.T, mode="r"))
-    if not model.l1 and not _beats_refitting(model, n_rows, n_features, X.shape[1]):
+    if not model.l1 and not _beats_refitting(model, n_rows * n_features, n_rows, X.shape[1]):
         return None
     columns = np.empty((1 + X.shape[1], n_rows))
     columns[0], columns[1:] = (model.intercept_scaling or 1) * model.intercept, X.T
@@ -82,9 +126,11 @@ def penalised_solver(model: LinearModel, X: NDArray, y: NDArray) -> NewtonSolver
         _ALL_ROWS, np.ones((1, 1)), np.zeros(n_rows, np.int64), np.empty((n_rows, 1))
     )
     n_active = int(np.count_nonzero(coefficients))
-    if not solved[0] or not _beats_refitting(model, n_rows, n_features, n_active):
+    # Compressed, a fit sees a few times as many rows as there are columns.
+    n_seen = min(n_rows, 10 * len(columns)) if solver.compresses(k_fold_pattern(10)) else n_rows
+    if not solved[0] or not _beats_refitting(model, n_rows * n_features, n_seen, n_active):
         return None
-    work = 4 * n_rows * (len(columns) + n_active**2)
+    work = 4 * (n_rows * len(columns) + n_seen * n_active**2)
     seen = uncentred if model.logistic and not model.steps else X
     condition = _condition(model, seen[:, coefficients[0, 1:] != 0] if model.l1 else seen)
     start = np.vstack([coefficients, gradient])
@@ -105,8 +151,8 @@ def _condition(model: LinearModel, active: NDArray) -> float:
     return eigenvalues[-1] / eigenvalues[0] if eigenvalues[0] > 0 else np.inf
 
 
-def _beats_refitting(model: LinearModel, n_rows: int, n_features: int, n_active: int) -> bool:
+def _beats_refitting(model: LinearModel, n_values: int, n_rows: int, n_active: int) -> bool:
     """A Newton step is quadratic in the active columns; scikit-learn's solvers are linear."""
     newton = (3 if model.logistic else 2) * n_active**2 * (n_rows + n_active)
-    refit = (2e7 if model.logistic else 6e6) + 200 * n_rows * n_features
+    refit = (2e7 if model.logistic else 6e6) + 200 * n_values
     return n_active < 0.7 * MOST_ACTIVE_COLUMNS and newton < refit
