@@ -44,7 +44,7 @@ from cvcompanion.simulation import Farmland, LinearScenario
 # already in random order, so the last fifth will serve.
 
 # %%
-farmland = Farmland(n_farms, noise_sd, n_features=min(20, n_farms // 2))
+farmland = Farmland(n_farms, noise_sd, n_features=min(20, n_farms // 4))
 sales = farmland.draw(seed)
 train, test = np.split(np.arange(n_farms), [n_farms * 4 // 5])
 

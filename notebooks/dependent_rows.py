@@ -151,6 +151,11 @@ for key, name, claim in [
 # thirty counties, are a small sample, however many farms they contain. And no split can foresee a
 # kind of shock that the history does not contain.
 #
+# It follows that more rows are not always more evidence. Doubling the farms in each county does
+# almost nothing for the grouped interval, since what we are unsure of is how counties differ. If
+# you can choose what data to collect next, a few sales from new counties are worth more than many
+# from the old ones.
+#
 # ## Real sales
 #
 # Does it happen outside a simulation? We try two real tables. One has the house sales of Ames,

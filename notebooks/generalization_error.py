@@ -74,7 +74,7 @@ from cvcompanion.simulation.farmland import fair_price
 # them all. We average squared errors, and take roots only for display.
 
 # %%
-n_features = min(20, n_farms // 2)
+n_features = min(20, n_farms // 4)
 farmland = Farmland(n_farms, noise_sd, n_features, loss="squared_error")
 rng = np.random.default_rng(seed)
 

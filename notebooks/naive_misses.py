@@ -44,7 +44,7 @@ from cvcompanion.simulation import Farmland, LinearScenario
 # draws many data sets, and sets each one's interval beside its own model's true error.
 
 # %%
-n_features = min(20, n_farms // 2)
+n_features = min(20, n_farms // 4)
 farmland = Farmland(n_farms, noise_sd, n_features)
 study = partial(cvc.coverage_study, confidence_level=0.9, rng=seed, n_jobs=-1)
 runs = study(farmland, [cvc.naive_cv], n_simulations=n_simulations)

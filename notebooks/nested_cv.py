@@ -123,7 +123,7 @@ show(
 #    drop. So we take $1 + (K-2)/K$ drops off the inner mean.
 
 # %%
-farmland = Farmland(n_farms, noise_sd, n_features=min(20, n_farms // 2))
+farmland = Farmland(n_farms, noise_sd, n_features=min(20, n_farms // 4))
 sales = farmland.draw(seed)
 X, y, K = sales.X, sales.y / noise_sd, 5  # prices in units of the noise keep the numbers readable
 

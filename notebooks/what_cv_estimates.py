@@ -81,7 +81,7 @@ show(
 # features that we like.
 
 # %%
-n_features = min(20, n_farms // 2)
+n_features = min(20, n_farms // 4)
 farmland = Farmland(n_farms, noise_sd, n_features)
 sales, folds = farmland.draw(rng), np.arange(n_farms) % 10
 tilted = sales.y + sales.X[:, 2:] @ rng.normal(0, noise_sd / 2, n_features - 2)

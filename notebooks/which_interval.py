@@ -63,7 +63,7 @@ everything = [
 study = partial(
     cvc.coverage_study, n_simulations=n_simulations, confidence_level=0.9, rng=seed, n_jobs=-1
 )
-farmland = Farmland(n_farms, noise_sd, n_features=min(20, n_farms // 2))
+farmland = Farmland(n_farms, noise_sd, n_features=min(20, n_farms // 4))
 runs = study(farmland, everything)
 summary = cvc.summarize_coverage(runs)
 plots.coverage_table(summary, "width", "n_fits", unit=1000, spec=".0f").iloc[:, 2:]
