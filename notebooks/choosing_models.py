@@ -16,7 +16,7 @@ n_simulations = 200
 n_screens = 50
 n_searches = 40
 
-# %%
+# %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
 from sklearn.feature_selection import SelectKBest, f_classif, f_regression

@@ -16,7 +16,7 @@ seed = 18
 n_simulations = 1500  # of the farms
 n_each = 400  # for each point on a curve
 
-# %%
+# %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
 from scipy.stats import norm

@@ -14,7 +14,7 @@ seed = 18
 n_simulations = 200
 n_each = 250  # for each cell of the map
 
-# %%
+# %% tags=["hide-input"]
 from functools import partial
 
 import numpy as np

@@ -12,7 +12,7 @@ seed = 18
 n_training_sets = 100
 n_rows = 80
 
-# %%
+# %% tags=["hide-input"]
 from itertools import combinations
 from math import comb, factorial
 

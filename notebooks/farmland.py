@@ -16,7 +16,7 @@ bank_limit = 350_000.0  # dollars
 seed = 18
 n_simulations = 1000
 
-# %%
+# %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
 from sklearn.base import clone

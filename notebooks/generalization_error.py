@@ -16,7 +16,7 @@ seed = 18
 n_designs = 60  # sets of farms
 n_responses = 40  # sets of prices for each
 
-# %%
+# %% tags=["hide-input"]
 import numpy as np
 from scipy.stats import norm
 from sklearn.base import clone

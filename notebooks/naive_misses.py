@@ -16,7 +16,7 @@ seed = 18
 n_simulations = 1500  # of the farms
 n_each = 500  # for each point on a curve
 
-# %%
+# %% tags=["hide-input"]
 from functools import partial
 
 import numpy as np

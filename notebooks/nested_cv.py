@@ -18,7 +18,7 @@ n_simulations = 600
 n_repeats = 50  # within the coverage study; the paper uses 200
 n_seeds = 40
 
-# %%
+# %% tags=["hide-input"]
 from functools import partial
 
 import numpy as np
@@ -220,7 +220,7 @@ plots.coverage_table(summary, "width", unit=1000, spec=".0f")
 # %% tags=["hide-input"]
 first = runs[runs.simulation < 100]
 fig, axes = plots.figure(
-    "The same data sets, with the naive interval and with nested CV",
+    "On the same data sets, nested CV's wider intervals miss less often",
     height=4.6,
     rows=2,
     sharey=True,

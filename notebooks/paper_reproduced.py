@@ -4,11 +4,9 @@
 # > **Our farms are one small example. Do the paper's own experiments come out the same when someone
 # > else runs them?**
 #
-# This chapter reruns every simulated coverage experiment of Bates, Hastie and Tibshirani, with the
-# functions that you would call on your own data. In outline the paper's story is that the naive
-# interval misses far too often, that nested cross-validation brings the misses back to about the
-# promised rate, and that the price is a wider interval. Below we test each part, and look at the
-# two sides of the interval apart.
+# They do. The naive interval misses far too often, nested cross-validation brings the misses back
+# to about the promised rate, and the price is a wider interval. This chapter reruns every simulated
+# coverage experiment of the paper, with the functions that you would call on your own data.
 
 # %% tags=["parameters"]
 seed = 18
@@ -17,7 +15,7 @@ n_repeats = 10  # repetitions within nested CV; the paper uses 200
 n_cheap_simulations = 200  # data sets for naive CV and data splitting
 communities_path = ""  # a CSV file of the Communities and Crime table, to add its experiments
 
-# %%
+# %% tags=["hide-input"]
 import time
 from functools import partial
 
@@ -155,19 +153,19 @@ finding(
 #
 # ## Misses on each side
 #
-# In the next two figures a bar to the left counts the data sets whose true error lay below the
-# interval. A bar to the right counts those whose true error lay above it. The right side is the one
-# that hurts, because there the model is worse than we told the bank it could be.
+# There is one figure for each family of experiments, and its title gives the family's average. A
+# bar to the left counts the data sets whose true error lay below the interval. A bar to the right
+# counts those whose true error lay above it. The right side is the one that hurts, because there
+# the model is worse than we told the bank it could be.
 
 # %% tags=["hide-input"]
-dense = [name for name in experiments if name.startswith(("Least", "Logistic"))]
-fig = plots.miss_bars(summary.loc[dense], "Misses with few features: least squares and logistic")
-show(fig, "dense-misses", "Bars of misses below and above, for three methods in seven experiments.")
-
-# %% tags=["hide-input"]
-sparse = [name for name in experiments if name not in dense]
-fig = plots.miss_bars(summary.loc[sparse], "Misses with many features and an L1 penalty")
-show(fig, "sparse-misses", "Bars of misses below and above, for three methods under a penalty.")
+for family in ["Least squares", "Logistic", "Sparse logistic", "Sparse linear", "Crime"]:
+    rows = summary.loc[[name for name in experiments if name.startswith(family)]]
+    if len(rows):
+        total = rows.miss.groupby(level=1).mean()
+        title = f"{family}: naive CV misses {total.naive_cv:.0%}, nested CV {total.nested_cv:.0%}"
+        alt = f"Bars of misses below and above, for three methods. {title}, on average."
+        show(plots.miss_bars(rows, title), family.lower().replace(" ", "-"), alt)
 
 # %% tags=["remove-input"]
 by_method = {method: rows for method, rows in runs.groupby("method")}

@@ -16,7 +16,7 @@ n_designs = 100  # sets of features
 n_responses = 20  # sets of responses for each
 n_simulations = 400
 
-# %%
+# %% tags=["hide-input"]
 from functools import partial
 
 import numpy as np

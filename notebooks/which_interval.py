@@ -18,7 +18,7 @@ n_simulations = 400
 n_repeats = 30  # within nested CV; the paper uses 200
 n_shown = 100  # intervals in the figure with sliders
 
-# %%
+# %% tags=["hide-input"]
 from functools import partial
 
 import numpy as np
@@ -258,7 +258,7 @@ cells = {
     for shape, of_shape in each.groupby("scenario")
 }
 fig, axes = plots.figure(
-    "Four methods on the same data sets, with 100 rows and 20 features",
+    "With 100 rows and 20 features, the naive interval is narrow and the holdout wide",
     height=6.6,
     rows=4,
     sharey=True,

@@ -22,7 +22,7 @@ target = "price"
 options = {}  # any option of the command, such as {"model": "forest", "limit": 30_000}
 seed = 18
 
-# %%
+# %% tags=["hide-input"]
 from dataclasses import replace
 
 import numpy as np
