@@ -53,10 +53,11 @@ def nested_at(level: float, n_repeats: int, model: Any, X: Any, y: Any, **option
     return replace(wide, low=back(max(centre - margin, 0)), high=back(centre + margin))
 
 
-def methods_for(case: Case) -> dict[str, Callable]:
+OURS = {"assess 95": partial(assess_at, 0.95), "assess": partial(assess_at, 0.9)}
+
+
+def published(case: Case) -> dict[str, Callable]:
     return {
-        "assess 95": partial(assess_at, 0.95),
-        "assess": partial(assess_at, 0.9),
         "nested 95": partial(nested_at, 0.95, case.nested_repeats),
         "nested": partial(nested_at, 0.9, case.nested_repeats),
         "naive": cvc.naive_cv,
@@ -122,7 +123,9 @@ def main() -> None:
         for name, case in cases.items():
             if arguments.only not in name:
                 continue
-            found = run(name, case, methods_for(case), arguments.share)
+            found = pd.concat(
+                [run(name, case, m, arguments.share) for m in (OURS, published(case))]
+            )
             row = {"Scenario": name + " (heavy)" * case.heavy_tails}
             for level, tag, tail in (("90%", "", 0.05), ("95%", " 95", 0.025)):
                 ours, nested = found.loc["assess" + tag], found.loc["nested" + tag]

@@ -16,7 +16,7 @@ from cvcompanion.result import Interval
 # How fast the standard error grows with the error, per unit of skewness over sqrt(n), below and
 # above the estimate. Theory gives 2/3. A sample that falls short has missed the tail, and with it
 # some of the skewness, so a loss with no ceiling gets more above and less below.
-BOUNDED_BEND, UNBOUNDED_BEND = (2 / 3, 2 / 3), (0.45, 1.0)
+BOUNDED_BEND, UNBOUNDED_BEND = (2 / 3, 2 / 3), (0.45, 0.93)
 INFLATION_POWERS = (0.4, 0.2)
 EXPONENTIAL_REACH = 0.65  # the standard error grows up to exp(this) times, and no further
 HEAVY_SKEWNESS = 3.0  # a little above that of a squared normal
