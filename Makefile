@@ -17,7 +17,7 @@ export: $(UV)
 	$(RUN) --no-dev --extra book cvcompanion export --profile $(PROFILE) $(ARGS)
 
 test: $(UV)
-	PATH="$(CURDIR)/.tools/bin:$$PATH" $(RUN) --all-extras pytest -n 2 --dist loadgroup $(ARGS)
+	PATH="$(CURDIR)/.tools/bin:$$PATH" $(RUN) --all-extras pytest -q -n 2 --dist loadgroup $(ARGS)
 
 lint: $(UV)
 	$(RUN) --all-extras ruff check .
@@ -25,12 +25,13 @@ lint: $(UV)
 	$(RUN) --all-extras mypy
 
 # TESTS=tests runs the book's tests too, on the oldest versions that pyproject.toml allows.
-test-oldest: TESTS ?= tests/core tests/tables
+test-oldest: TESTS ?= tests/core tests/tables tests/publishing/test_build.py
 test-oldest: $(UV)
 	$(UV) venv --quiet --allow-existing --python $(PYTHON) .tools/oldest
 	$(UV) pip install --quiet --compile-bytecode --python .tools/oldest --resolution lowest-direct \
 		--editable ".[book,dask]" --group dev
-	PATH="$(CURDIR)/.tools/bin:$$PATH" .tools/oldest/bin/python -m pytest -n 2 --dist loadgroup $(TESTS) $(ARGS)
+	PATH="$(CURDIR)/.tools/bin:$$PATH" NUMBA_CACHE_DIR="$(CURDIR)/.tools/oldest/numba" \
+		.tools/oldest/bin/python -m pytest -q -p no:cacheprovider $(TESTS) $(ARGS)
 
 clean:
 	rm -rf _build

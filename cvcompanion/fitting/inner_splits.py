@@ -21,8 +21,6 @@ _KEEP_ROWS = (Pipeline, TransformedTargetRegressor, VotingClassifier, VotingRegr
 
 def respect_structure(model: Any, problem: Problem, train: NDArray) -> None:
     """Replace each ``cv`` in ``model`` by splits of its training rows that leak nothing."""
-    if problem.groups is None and problem.time is None:
-        return
     parts = {"": model} | {f"{name}__": p for name, p in model.get_params(deep=True).items()}
     for path, part in parts.items():
         if not _splits_rows(part):

@@ -13,7 +13,6 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.utils import _safe_indexing, get_tags
 
 from cvcompanion.errors import FitError, InputError
-from cvcompanion.fitting.inner_splits import respect_structure
 from cvcompanion.fitting.problem import Problem
 from cvcompanion.progress import WarningRelay, Warnings, in_background
 from cvcompanion.splits import Pattern
@@ -35,7 +34,10 @@ class Refitter:
         for number, part in enumerate(self._unseeded):
             part.random_state = (seed + 1_000_003 * number) % 2**31
         model = deepcopy(self._template)
-        respect_structure(model, self._problem, train)
+        if self._problem.groups is not None or self._problem.time is not None:
+            from cvcompanion.fitting.inner_splits import respect_structure  # slow to import
+
+            respect_structure(model, self._problem, train)
         model.fit(self._features(train, train), self._problem.y[train])
         return model
 
