@@ -114,8 +114,9 @@ def targets() -> Rows:
 def cores() -> Rows:
     model = DecisionTreeRegressor()
     X, y = data(model, 100, 20)
-    peer = loop(model, X, y, 2200)
+    nested(model, X, y, 0, n_jobs=2, n_repeats=2)  # starts the workers
     for n_jobs in (1, 2):
+        peer = loop(model, X, y, 5500)
         yield {"A tree, on cores": str(n_jobs)} | compared(peer, nested(model, X, y, n_jobs=n_jobs))
 
 

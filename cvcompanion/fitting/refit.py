@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn import config_context, set_config
 from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import _safe_indexing, get_tags
@@ -143,8 +144,10 @@ def refit(
 ) -> Refitted:
     """Refit some fits of one round, stopping at the first that fails."""
     losses, failure = [], None
-    with in_background() as warnings:
+    with in_background() as warnings, config_context():
         refitter = Refitter(problem)
+        parts = [problem.estimator, *problem.estimator.get_params().values()]
+        is_search = any(hasattr(part, "cv") for part in parts)
         for fit in fits.tolist():
             train, test, slots = pattern.rows(fit, blocks)
             try:
@@ -152,4 +155,6 @@ def refit(
             except Exception as error:
                 failure = error
                 break
+            if not is_search:  # its settings have passed once, and will not change
+                set_config(skip_parameter_validation=True)
     return Refitted(losses, warnings, failure)

@@ -97,7 +97,10 @@ class NewtonSolver:
     def compresses(self, pattern: Pattern) -> bool:
         width, n_rows = self.columns.shape
         is_tall = n_rows >= max(3 * len(pattern.tester) * (width + 1), FEWEST_COMPRESSED_ROWS)
-        return is_tall and not self.model.logistic and self.model.intercept
+        # Few active columns out of many are quicker to read than a Gram matrix is to build.
+        n_active = np.count_nonzero(self.start[0])
+        is_crowded = n_active == 0 or width <= max(8 * n_active, 100)
+        return is_tall and is_crowded and not self.model.logistic and self.model.intercept
 
 
 def penalised_solver(model: LinearModel, X: NDArray, y: NDArray) -> NewtonSolver | None:
