@@ -125,4 +125,4 @@ def structured_cases() -> dict[str, Case]:
             200, 5, LogisticRegression(), "roc_auc", intercept=ONE_IN_TEN
         ),
     }
-    return {name: Case(scenario, n_simulations=1000) for name, scenario in scenarios.items()}
+    return {name: Case(scenario, n_simulations=500) for name, scenario in scenarios.items()}
