@@ -186,7 +186,11 @@ finding(
 )
 
 # %% [markdown]
-# A good total can thus hide an uneven split, which grows worse when the noise has heavier tails
+# Read single bars with care. With few data sets and few repetitions, nested CV's rates are noisy
+# and its widths unsteady, so one family can land well off the promise. The project's
+# `docs/paper.md` has every rate at the paper's full size.
+#
+# A good total can also hide an uneven split, which grows worse when the noise has heavier tails
 # than it does here. [Which interval should I use?](which_interval.ipynb) takes that up.
 #
 # The first table below gives the same misses as numbers, and the second judges the same intervals
