@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from cvcompanion.intervals.nested import nested_cv as nested_cv
     from cvcompanion.intervals.subsampling import conservative_z as conservative_z
     from cvcompanion.intervals.subsampling import corrected_t as corrected_t
+    from cvcompanion.measures.own import measure as measure
     from cvcompanion.result import Interval as Interval
     from cvcompanion.simulation.study import coverage_study as coverage_study
     from cvcompanion.simulation.summary import summarize_coverage as summarize_coverage
@@ -35,6 +36,7 @@ _HOMES = {
     "coverage_study": "simulation.study",
     "holdout": "intervals.holdout",
     "mallows_cp": "intervals.mallows",
+    "measure": "measures.own",
     "naive_cv": "intervals.naive",
     "nested_cv": "intervals.nested",
     "summarize_coverage": "simulation.summary",

@@ -1,5 +1,6 @@
 """Checks on arguments that several functions share."""
 
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from numbers import Integral
 from typing import Any
@@ -19,13 +20,31 @@ def check_count(name: str, value: Any, minimum: int) -> int:
     return int(value)
 
 
-def check_choice(name: str, value: Any, choices: list[str]) -> str:
+def did_you_mean(given: Any, known: Iterable[str]) -> str:
+    """A sentence that suggests the nearest names, or lists some if none is near."""
+    by_folded = {name.casefold(): name for name in known}
+    if nearest := get_close_matches(str(given).casefold(), by_folded):
+        return f"Did you mean {' or '.join(repr(by_folded[name]) for name in nearest)}?"
+    return f"Choose from {listing(by_folded.values(), most=12)}."
+
+
+def listing(items: Iterable[object], most: int = 8) -> str:
+    """Quote the first few items, and count the rest."""
+    quoted = [repr(item) for item in items]
+    rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + rest
+
+
+def count(number: int, noun: str) -> str:
+    """Return "1 row" or "2 rows"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def check_choice(name: str, value: Any, choices: Collection[str]) -> str:
     """Return ``value`` if it is one of ``choices``, and otherwise suggest the nearest."""
     if isinstance(value, str) and value in choices:
         return value
-    nearest = get_close_matches(str(value).lower(), choices, n=1)
-    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
-    raise InputError(f"Unknown {name} {value!r}.{hint} Choose from: {', '.join(choices)}.")
+    raise InputError(f"Unknown {name}: {value!r}. {did_you_mean(value, choices)}")
 
 
 def check_rng(rng: Seed) -> np.random.Generator:
@@ -41,6 +60,7 @@ def check_rng(rng: Seed) -> np.random.Generator:
 def check_column(name: str, values: Any, n_rows: int) -> NDArray:
     """Return one value for each row as a plain array, refusing gaps."""
     import pandas as pd
+    from pandas.api.types import infer_dtype
 
     column = np.asarray(values)
     if column.dtype.kind == "U" and not isinstance(values, np.ndarray):
@@ -50,8 +70,8 @@ def check_column(name: str, values: Any, n_rows: int) -> NDArray:
     if column.ndim != 1:
         raise InputError(f"{name} must hold one value for each row; its shape is {column.shape}.")
     if len(column) != n_rows:
-        raise InputError(f"X has {n_rows} rows but {name} has {len(column)}; they must match.")
-    if column.dtype == object and not pd.isna(column).any():
+        raise InputError(f"There are {n_rows} rows but {name} has {len(column)}; they must match.")
+    if column.dtype == object and infer_dtype(column) != "string" and not pd.isna(column).any():
         plain = np.array(column.tolist())
         column = plain if plain.ndim == 1 else column  # tuples are labels too
     gaps = np.flatnonzero(~np.isfinite(column) if column.dtype.kind == "f" else pd.isna(column))
@@ -61,3 +81,11 @@ def check_column(name: str, values: Any, n_rows: int) -> NDArray:
             f"position {gaps[0]}. Drop those rows or fill them in."
         )
     return column
+
+
+def number_values(values: NDArray) -> tuple[NDArray, NDArray]:
+    """The distinct values in order, and each row's place among them."""
+    import pandas as pd
+
+    places, distinct = pd.factorize(values, sort=True)  # np.unique is slow on text
+    return np.asarray(distinct), places

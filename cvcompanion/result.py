@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from html import escape
 
-from cvcompanion.losses import LOSSES
+from cvcompanion.checks import count
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,8 @@ class Interval:
         What a reader should know before trusting this interval.
     alternative : str
         ``"two-sided"``, ``"less"`` (an upper bound) or ``"greater"`` (a lower bound).
+    measure : str
+        In words, what was measured, such as ``"recall of class 'default'"``.
     """
 
     estimate: float
@@ -45,9 +47,10 @@ class Interval:
     n_fits: int
     notes: tuple[str, ...] = ()
     alternative: str = "two-sided"
+    measure: str = ""
 
     def _sentence(self) -> str:
-        estimate, low, high = map(self._number, (self.estimate, self.low, self.high))
+        estimate, low, high = map(self.rounded, (self.estimate, self.low, self.high))
         level = f"{100 * self.confidence_level:g}%"
         bounds = {
             "two-sided": f"a {level} confidence interval from {low} to {high}",
@@ -56,16 +59,13 @@ class Interval:
         }[self.alternative]
         if level.startswith("8"):
             bounds = "an" + bounds[1:]
-        words = LOSSES[self.loss].words if self.loss in LOSSES else f"mean {self.loss} loss"
-        if self.method == "compare":
-            words = f"difference in {words}"
-        fits = f"{self.n_fits:,} fit{'s' * (self.n_fits != 1)}"
+        fits = f", {count(self.n_fits, 'fit')}" if self.n_fits else ""
         return (
-            f"The estimated {words} is {estimate}, with {bounds} "
-            f"({self.method}, {fits}). This is for {self.target}."
+            f"The estimated {self.measure or self.loss} is {estimate}, with {bounds} "
+            f"({self.method}{fits}). This is for {self.target}."
         )
 
-    def _number(self, value: float) -> str:
+    def rounded(self, value: float) -> str:
         """Round to the standard error's second digit, which is all that the data can support."""
         if value == 0 or not math.isfinite(value):
             return f"{value + 0:g}"

@@ -5,7 +5,7 @@ fit trains on and which it predicts. K-fold, nested, holdout, forward and bootst
 all rounds of this kind, so a fast path has one shape of job to solve.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
@@ -31,7 +31,6 @@ class Pattern:
     train: NDArray  # (fits, blocks): how many copies of each block a fit trains on
     tester: NDArray  # (blocks, slots): the fits that predict a block, or -1
     parents: NDArray  # (fits, 2): two earlier fits that together leave out the same rows, or -1
-    describe: Callable[[int], str]  # names a fit in an error message
 
     @property
     def n_fits(self) -> int:
@@ -39,12 +38,15 @@ class Pattern:
 
     def rows(self, fit: int, blocks: NDArray) -> tuple[NDArray, NDArray, NDArray]:
         """A fit's training rows, its test rows, and the slot of each test row."""
-        tested_blocks, slots = np.nonzero(self.tester == fit)
-        slot_of_block = np.full(len(self.tester), -1)
-        slot_of_block[tested_blocks] = slots
-        slot_of_row = slot_of_block[blocks]
-        test = np.flatnonzero(slot_of_row >= 0)
-        return np.repeat(np.arange(len(blocks)), self.train[fit][blocks]), test, slot_of_row[test]
+        test, slots = (self.tester == fit)[blocks].nonzero()
+        return np.arange(len(blocks)).repeat(self.train[fit][blocks]), test, slots
+
+    def describe(self, fit: int, round_: int) -> str:
+        """Name a fit in an error message."""
+        if self.n_fits == 1:
+            return f"split {round_}"
+        folds = " and ".join(f"fold {k}" for k in np.flatnonzero(self.train[fit] == 0))
+        return f"the split with {folds} held out (repetition {round_})"
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ class Splits:
 def _single_fit(copies: Sequence[int], test_block: int) -> Pattern:
     tester = np.full((len(copies), 1), -1)
     tester[test_block] = 0
-    return Pattern(np.array([copies], np.int8), tester, np.full((1, 2), -1), lambda _: "")
+    return Pattern(np.array([copies], np.int8), tester, np.full((1, 2), -1))
 
 
 TRAIN_TEST = _single_fit([0, 1, 0], TEST)
@@ -81,7 +83,7 @@ def k_fold_pattern(n_folds: int) -> Pattern:
         raise InputError(f"At most {MAX_FOLDS:,} folds are supported; got {n_folds:,}.")
     train = 1 - np.eye(n_folds, dtype=np.int8)
     no_parents = np.full((n_folds, 2), -1)
-    return Pattern(train, np.arange(n_folds)[:, None], no_parents, "fold {} held out".format)
+    return Pattern(train, np.arange(n_folds)[:, None], no_parents)
 
 
 @lru_cache(maxsize=4)
@@ -96,11 +98,7 @@ def nested_pattern(n_folds: int) -> Pattern:
     train[fits[:, None], left_out] = 0
     tester = np.empty((n_folds, n_folds), np.int64)
     tester[left_out[:, 0], left_out[:, 1]] = tester[left_out[:, 1], left_out[:, 0]] = fits
-
-    def describe(fit: int) -> str:
-        return " and ".join(f"fold {k}" for k in sorted(set(left_out[fit]))) + " held out"
-
-    return Pattern(train, tester, np.vstack([np.full((n_folds, 2), -1), pairs]), describe)
+    return Pattern(train, tester, np.vstack([np.full((n_folds, 2), -1), pairs]))
 
 
 def deal(
@@ -123,6 +121,7 @@ def k_fold(
     rng: np.random.Generator,
     *,
     nested: bool = False,
+    strata: NDArray | None = None,
 ) -> Splits:
     """Shuffled folds, or the user's own ``folds``."""
     fewest_folds, fewest_rows = (3, 2) if nested else (2, 1)
@@ -136,16 +135,58 @@ def k_fold(
                 f"rows and there are {n_rows}. Lower n_folds or bring more rows."
             )
         in_order = np.arange(n_rows) % n_folds
-        rounds = (rng.permutation(in_order) for _ in range(n_repeats))
+        rounds = (
+            rng.permutation(in_order) if strata is None else deal(n_rows, n_folds, rng, strata)
+            for _ in range(n_repeats)
+        )
     else:
         rounds = given = _check_folds(folds, n_rows, fewest_folds, fewest_rows)
         n_repeats, n_folds = len(given), int(given.max()) + 1
         if n_repeats > 1 and not nested:
-            raise InputError(f"folds must be one list of {n_rows} labels; got {n_repeats} lists.")
+            raise InputError(
+                f"folds must test each of the {n_rows} rows once, not {n_repeats} times. "
+                "For repeated splits use assess or corrected_t."
+            )
     return Splits((nested_pattern if nested else k_fold_pattern)(n_folds), n_repeats, rounds)
 
 
-def _check_folds(folds: ArrayLike, n_rows: int, fewest_folds: int, fewest_rows: int) -> NDArray:
+def listed(given: Any, X: Any, y: NDArray) -> Any:
+    """Run a scikit-learn splitter, or a generator of splits; anything else passes through."""
+    if hasattr(given, "get_n_splits"):
+        try:
+            return list(given.split(X, y))
+        except ValueError as error:
+            raise InputError(
+                f"{type(given).__name__} cannot split these rows: {error} If it needs groups, "
+                "pass its split(X, y, groups)."
+            ) from error
+    return list(given) if isinstance(given, Iterator) else given
+
+
+def _fold_labels(pairs: Sequence[RowSplit], n_rows: int) -> NDArray:
+    """A row of labels for each run of (train, test) pairs that tests every row once."""
+    repetitions, labels, fold = [], np.full(n_rows, -1), 0
+    for number, pair in enumerate(pairs):
+        blocks = _check_split(number, pair, n_rows)
+        if (blocks == UNUSED).any() or (labels[blocks == TEST] >= 0).any():
+            break
+        labels[blocks == TEST], fold = fold, fold + 1
+        if labels.min() >= 0:
+            repetitions.append(labels)
+            labels, fold = np.full(n_rows, -1), 0
+    else:
+        if not fold:
+            return np.array(repetitions)
+    raise InputError(
+        "folds must test every row once, each time training on all the others, as KFold does. "
+        "For random splits use corrected_t, and for rows in time use assess with time=."
+    )
+
+
+def _check_folds(folds: Any, n_rows: int, fewest_folds: int, fewest_rows: int) -> NDArray:
+    is_pairs = isinstance(folds, list | tuple) and folds and np.iterable(folds[0])
+    if is_pairs and len(folds[0]) == 2 and np.iterable(folds[0][0]):
+        folds = _fold_labels(folds, n_rows)
     labels = np.atleast_2d(np.asarray(folds))
     if labels.ndim != 2 or labels.shape[1] != n_rows or labels.size == 0:
         raise InputError(
@@ -197,14 +238,29 @@ def train_test(
     n_repeats: int,
     splits: Iterable[RowSplit] | None,
     rng: np.random.Generator,
+    strata: NDArray | None = None,
 ) -> Splits:
     """Random splits into training and test rows, or the user's own ``splits``."""
     if splits is not None:
         rounds = [_check_split(number, split, n_rows) for number, split in enumerate(splits)]
         return Splits(TRAIN_TEST, len(rounds), rounds)
     n_test, everyone = count_test_rows(test_size, n_rows), np.arange(n_rows)
-    drawn = (random_split(n_rows, everyone, n_test, rng) for _ in range(n_repeats))
+    drawn = (
+        random_split(n_rows, everyone, n_test, rng)
+        if strata is None
+        else _stratified_split(strata, n_test, rng)
+        for _ in range(n_repeats)
+    )
     return Splits(TRAIN_TEST, n_repeats, drawn)
+
+
+def _stratified_split(strata: NDArray, n_test: int, rng: np.random.Generator) -> NDArray:
+    """Test on evenly spaced rows of a shuffle that is sorted by stratum."""
+    order = rng.permutation(len(strata))
+    order = order[np.argsort(strata[order], kind="stable")]
+    blocks = np.full(len(strata), TRAIN)
+    blocks[order[((rng.random() + np.arange(n_test)) * len(strata) / n_test).astype(int)]] = TEST
+    return blocks
 
 
 def _check_split(number: int, split: Any, n_rows: int) -> NDArray:
@@ -233,33 +289,3 @@ def bootstrap(n_rows: int, n_resamples: int, rng: np.random.Generator) -> Splits
         np.bincount(rng.integers(n_rows, size=n_rows), minlength=n_rows) for _ in range(n_resamples)
     )
     return Splits(_single_fit(range(most_copies + 1), test_block=0), n_resamples, drawn)
-
-
-def forward_rounds(time: NDArray, groups: NDArray | None, n_periods: int) -> list[NDArray]:
-    """`TRAIN_TEST` rounds that test on the later half of the rows, a period at a time.
-
-    Each trains on all that came before. Rows with equal times share a period, so there may be
-    fewer periods than asked for.
-    """
-    moments, counts = np.unique(time, return_counts=True)
-    if len(moments) < 2:
-        raise InputError("time has one distinct value, so there is no past to train on.")
-    rows_before = np.cumsum(counts)[:-1]
-    wanted = len(time) * (1 + np.arange(n_periods) / n_periods) / 2
-    nearest = np.abs(rows_before - wanted[:, None]).argmin(axis=1)
-    # With only a few distinct times, reach further back so that periods can be compared.
-    starts = moments[1:][np.unique(nearest)]
-    if len(starts) < min(3, n_periods):
-        starts = moments[1:][-min(3, n_periods) :]
-    rounds = []
-    for start, end in zip(starts, [*starts[1:], np.inf], strict=True):
-        blocks = np.select([time < start, time < end], [TRAIN, TEST], UNUSED)
-        if groups is not None:
-            blocks[(blocks == TRAIN) & np.isin(groups, groups[blocks == TEST])] = UNUSED
-        if not (blocks == TRAIN).any():
-            raise InputError(
-                "With both groups and time, every earlier row shares a group with the period "
-                "being tested. To predict the future of groups already seen, pass time alone."
-            )
-        rounds.append(blocks)
-    return rounds

@@ -1,6 +1,18 @@
-"""Held-out losses: by refitting any estimator, or by a fast path that gives the same."""
+"""Held-out predictions: by refitting any estimator, or by a fast path that gives the same."""
 
-from cvcompanion.fitting.fitter import Fitter, held_out_losses
-from cvcompanion.fitting.problem import Problem, make_problem
+from cvcompanion.fitting.data import Data, make_data
+from cvcompanion.fitting.fitter import Fitter
+from cvcompanion.fitting.predictions import Batch, Need, Predictions
+from cvcompanion.fitting.problem import Problem, classifies, make_problem
 
-__all__ = ["Fitter", "Problem", "held_out_losses", "make_problem"]
+__all__ = [
+    "Batch",
+    "Data",
+    "Fitter",
+    "Need",
+    "Predictions",
+    "Problem",
+    "classifies",
+    "make_data",
+    "make_problem",
+]

@@ -7,31 +7,40 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression
 
+# scikit-learn 1.10 has alpha for C, and Newton solvers for liblinear. 1.8 has l1_ratio for penalty.
+_DEFAULTS = LogisticRegression().get_params()
+HAS_ALPHA = "alpha" in _DEFAULTS
 # liblinear penalises the intercept; a constant column this large makes that negligible.
-INTERCEPT_SCALING = 100.0
+INTERCEPT_SCALING = None if HAS_ALPHA else 100.0
 
 
-def logistic_regression(l1_ratio: float = 0.0, **options: Any) -> LogisticRegression:
-    """`LogisticRegression` with this ``l1_ratio``, in any supported scikit-learn version."""
-    if LogisticRegression().get_params().get("penalty") != "l2":
+def logistic_regression(
+    alpha: float = 1.0, l1_ratio: float = 0.0, **options: Any
+) -> LogisticRegression:
+    """`LogisticRegression` as scikit-learn 1.10 takes it, in any supported version."""
+    if HAS_ALPHA:
+        return LogisticRegression(alpha=alpha, l1_ratio=l1_ratio, **options)
+    kind, solver = {0: ("l2", "lbfgs"), 1: ("l1", "liblinear")}.get(
+        l1_ratio, ("elasticnet", "saga")
+    )  # type: ignore[call-overload]
+    options = {"C": 1 / alpha if alpha else np.inf, "solver": solver} | options
+    if _DEFAULTS["penalty"] != "l2":
         return LogisticRegression(l1_ratio=l1_ratio, **options)
-    if l1_ratio in (0, 1):
-        return LogisticRegression(penalty="l1" if l1_ratio else "l2", **options)
-    return LogisticRegression(penalty="elasticnet", l1_ratio=l1_ratio, **options)
+    return LogisticRegression(kind, l1_ratio=l1_ratio if kind == "elasticnet" else None, **options)
 
 
 class LassoLogistic(ClassifierMixin, BaseEstimator):
     """Binary logistic regression that minimises mean log loss + ``alpha`` * sum(abs(coef)).
 
-    scikit-learn's ``C`` weighs the *summed* loss, so a smaller training set is penalised more.
-    ``alpha`` weighs the mean, like ``Lasso``'s alpha and glmnet's lambda.
+    `LogisticRegression` sets its penalty against the *summed* loss, so a smaller training set is
+    penalised more. Here it is set against the mean, like ``Lasso``'s alpha and glmnet's lambda.
 
     Parameters
     ----------
     alpha : float
         The penalty.
     tol : float
-        liblinear's stopping tolerance.
+        The solver's stopping tolerance.
     """
 
     def __init__(self, alpha: float = 0.1, tol: float = 1e-5) -> None:
@@ -39,15 +48,12 @@ class LassoLogistic(ClassifierMixin, BaseEstimator):
         self.tol = tol
 
     def fit(self, X: Any, y: ArrayLike) -> Self:
-        self.model_ = logistic_regression(
-            l1_ratio=1,
-            C=1 / (self.alpha * np.shape(y)[0]),
-            solver="liblinear",
-            intercept_scaling=INTERCEPT_SCALING,
-            tol=self.tol,
-            max_iter=1000,
-            random_state=0,
-        ).fit(X, y)
+        model = logistic_regression(
+            self.alpha * np.shape(y)[0], l1_ratio=1, tol=self.tol, max_iter=1000, random_state=0
+        )
+        if INTERCEPT_SCALING:
+            model.set_params(intercept_scaling=INTERCEPT_SCALING)
+        self.model_ = model.fit(X, y)
         self.classes_ = self.model_.classes_
         self.coef_, self.intercept_ = self.model_.coef_, self.model_.intercept_
         return self

@@ -1,126 +1,127 @@
-"""A model, its data and a loss, checked once."""
+"""A model, the rows that it is fitted to, and what is wanted from it, checked once."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import issparse
-from sklearn.base import is_classifier
+from sklearn import get_config
+from sklearn.base import clone, is_classifier
+from sklearn.pipeline import Pipeline
 
-from cvcompanion.checks import check_column
 from cvcompanion.errors import EstimatorError, InputError
-from cvcompanion.losses import Loss, LossLike, resolve_loss
+from cvcompanion.fitting.data import Data
+from cvcompanion.fitting.predictions import Need
 
 
 @dataclass(frozen=True)
 class Problem:
-    """What is to be assessed. ``X`` is the user's own object, untouched."""
-
     estimator: Any
-    X: Any
-    y: NDArray
-    loss: Loss
-    classes: NDArray | None  # None for a regressor
-    truth: NDArray  # y in the form that the loss takes
-    groups: NDArray | None = None  # numbered from 0
-    time: NDArray | None = None  # ranks from 0, equal for ties
+    data: Data
+    needs: tuple[Need, ...] = ("predictions",)
+    params: Mapping[str, Any] = field(default_factory=dict)  # for fit, the weights included
+    # Finds the measure behind a grid search's scoring. Measures lie above this package.
+    scoring: Callable[[str], Any] | None = None
 
     @property
-    def n_rows(self) -> int:
-        return len(self.y)
+    def name(self) -> str:
+        return type(self.estimator).__name__
 
-    def row_losses(self, truth: NDArray, prediction: NDArray) -> NDArray:
-        losses = np.asarray(self.loss.rows(truth, prediction), dtype=float)
-        if losses.shape != truth.shape:
-            raise InputError(
-                f"The loss must return one value for each row; for {len(truth)} rows it "
-                f"returned shape {losses.shape}"
-            )
-        return losses
+    @property
+    def notes(self) -> list[str]:
+        if not any(map(_is_frozen, _parts(self.estimator))):
+            return []
+        return [
+            "Part of the model was fitted beforehand, and is not refitted in the splits. If it "
+            "has seen any of these rows, the result is too good."
+        ]
 
 
 def make_problem(
     estimator: Any,
-    X: Any,
-    y: ArrayLike,
-    loss: LossLike,
-    *,
-    groups: ArrayLike | None = None,
-    time: ArrayLike | None = None,
-    needs_row_losses: bool = True,
+    data: Data,
+    needs: Iterable[Need] = ("predictions",),
+    params: Mapping[str, Any] | None = None,
+    scoring: Callable[[str], Any] | None = None,
 ) -> Problem:
-    """Check the arguments that every method shares."""
-    _check_estimator(estimator)
-    if not (hasattr(X, "shape") or hasattr(X, "__len__")) or isinstance(X, str | dict):
-        raise InputError(f"X must be an array, a DataFrame or a list; got {type(X).__name__}.")
-    X = X.tocsr() if issparse(X) else X
-    n_rows = X.shape[0] if hasattr(X, "shape") else len(X)
-    y = check_column("y", y, n_rows)
-    if n_rows < 2:
-        raise InputError(f"Too few rows: there must be at least 2, and there are {n_rows}.")
-
-    classes, truth = np.unique(y, return_inverse=True) if _classifies(estimator) else (None, y)
-    if classes is not None and len(classes) < 2:
-        raise InputError(f"y holds only one class, {classes[0].item()!r}; a classifier needs two.")
-    found = resolve_loss(loss, None if classes is None else len(classes))
-    if needs_row_losses and not found.per_row:
+    needs, name = tuple(dict.fromkeys(needs)), type(estimator).__name__
+    if {"probabilities", "likelihoods"} & set(needs) and not has_method(estimator, "predict_proba"):
         raise InputError(
-            "This method needs a loss for each row, and roc_auc has none. "
-            "Use cvcompanion.assess or cvcompanion.compare, which accept it."
+            f"This loss needs predict_proba, which {name} lacks. Use 'zero_one', or a model "
+            "that gives probabilities."
         )
-    if np.isinf(found.worst) and not callable(loss) and y.dtype.kind not in "biuf":
+    if _learns_nothing(estimator):
         raise InputError(
-            f"loss={found.name!r} needs numbers in y, which holds values such as {str(y[0])!r}. "
-            "Convert y to numbers, or use a classifier with 'zero_one'."
+            f"This {name} is never refitted, so every split would test it on rows that it may "
+            "have learned. Pass the model unfrozen or, if these rows are new to it, give its "
+            "predictions to assess_predictions."
         )
-    if found.needs == "probabilities" and not hasattr(estimator, "predict_proba"):
-        raise InputError(
-            f"loss={found.name!r} needs predict_proba, which {type(estimator).__name__} lacks. "
-            "Use 'zero_one', or a model that gives probabilities."
-        )
-    return Problem(
-        estimator,
-        X,
-        y,
-        found,
-        classes,
-        truth=y if found.needs == "prediction" else truth,
-        groups=None if groups is None else _ranks(check_column("groups", groups, n_rows)),
-        time=None if time is None else _ranks(_sortable(check_column("time", time, n_rows))),
-    )
+    if not isinstance(params, Mapping | None):
+        raise InputError(f"params must be a dict of arguments for fit; got {params!r:.60}.")
+    params = dict(params or {})
+    if data.weights is not None:
+        keyword = _weight_keyword(estimator)
+        if keyword in params:
+            raise InputError(f"params has {keyword} and sample_weight is given too. Keep one.")
+        params[keyword] = data.weights
+    return Problem(estimator, data, needs, params, scoring)
 
 
-def _check_estimator(estimator: Any) -> None:
+def classifies(estimator: Any) -> bool:
+    """Check that this is an estimator, and say whether it predicts classes."""
     if isinstance(estimator, type):
         name = estimator.__name__
         raise EstimatorError(f"Pass an instance, {name}(), and not the class {name}.")
-    for method in ("fit", "predict", "get_params"):
-        if not hasattr(estimator, method):
+    for method in ("fit", "get_params", "predict"):
+        if not has_method(estimator, method):
             raise EstimatorError(
                 f"The model must be a scikit-learn estimator, and {type(estimator).__name__} has "
                 f"no {method} method. The arguments go in the order estimator, X, y."
             )
-
-
-def _classifies(estimator: Any) -> bool:
     return hasattr(estimator, "__sklearn_tags__") and is_classifier(estimator)
 
 
-def _ranks(values: NDArray) -> NDArray:
-    return np.unique(values, return_inverse=True)[1]
+def has_method(estimator: Any, method: str) -> bool:
+    """A stack gains its methods only when `fit` makes its default last estimator."""
+    if hasattr(estimator, method):
+        return True
+    return hasattr(type(estimator), method) and any(
+        getattr(part, "final_estimator", False) is None for part in _parts(estimator)
+    )
 
 
-def _sortable(time: NDArray) -> NDArray:
-    """Text sorts "10/1" before "9/1", so it is accepted only as ISO dates."""
-    if time.dtype.kind not in "US":
-        return time
-    import pandas as pd
+def _parts(estimator: Any) -> list[Any]:
+    return [estimator, *estimator.get_params(deep=True).values()]
 
-    dates = pd.to_datetime(time, format="ISO8601", utc=True, errors="coerce")
-    if dates.hasnans:
-        raise InputError(
-            f"time must hold numbers, dates, or text such as 2024-01-31; got "
-            f"{str(time[dates.isna()][0])!r}. Convert it first, with pandas.to_datetime."
-        )
-    return dates.tz_localize(None).to_numpy()
+
+def _is_frozen(part: Any) -> bool:
+    if isinstance(part, type) or not hasattr(part, "fit"):
+        return False
+    return type(part).__name__ == "FrozenEstimator" or str(vars(part).get("cv")) == "prefit"
+
+
+def _learns_nothing(estimator: Any) -> bool:
+    if isinstance(estimator, Pipeline):
+        return _learns_nothing(estimator[-1])
+    if type(estimator).__name__.startswith("Voting"):
+        return all(part == "drop" or _learns_nothing(part) for _, part in estimator.estimators)
+    clones_itself = hasattr(estimator, "__sklearn_is_fitted__") or "__sklearn_clone__" in vars(
+        type(estimator)
+    )
+    return clones_itself and clone(estimator) is estimator
+
+
+def _weight_keyword(estimator: Any) -> str:
+    """The name under which weights reach the last step, as they would in the user's own fit."""
+    from sklearn.utils.validation import has_fit_parameter
+
+    if get_config()["enable_metadata_routing"] or has_fit_parameter(estimator, "sample_weight"):
+        return "sample_weight"
+    if isinstance(estimator, Pipeline):
+        name, last = estimator.steps[-1]
+        return f"{name}__{_weight_keyword(last)}"
+    for inner in ("estimator", "regressor"):
+        if hasattr(getattr(estimator, inner, None), "fit"):
+            return _weight_keyword(getattr(estimator, inner))
+    if hasattr(estimator, "estimators"):  # a vote or a stack hands them to each of its models
+        return "sample_weight"
+    raise InputError(f"{type(estimator).__name__} cannot be fitted with sample_weight.")

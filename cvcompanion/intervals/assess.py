@@ -1,19 +1,16 @@
 """The recommended intervals. The method is this project's own; docs/assess.md has it in full."""
 
-from contextlib import ExitStack
-from dataclasses import replace
+from collections.abc import Mapping
 from typing import Any
 
 from numpy.typing import ArrayLike
 
-from cvcompanion.checks import Seed, check_rng
-from cvcompanion.errors import InputError
-from cvcompanion.fitting import Fitter, Problem, make_problem
-from cvcompanion.intervals.evidence import Evidence, interval_from
-from cvcompanion.intervals.forward import forward_evidence
+from cvcompanion.checks import Seed
+from cvcompanion.intervals.contest import make_contest
+from cvcompanion.intervals.ends import interval_from
+from cvcompanion.intervals.evidence import Question
 from cvcompanion.intervals.level import Level
-from cvcompanion.intervals.reshuffled import FEWEST_FITS, reshuffled_evidence
-from cvcompanion.losses import LossLike
+from cvcompanion.measures import Difference, LossLike
 from cvcompanion.result import Interval
 
 
@@ -29,6 +26,11 @@ def assess(
     n_jobs: int | None = None,
     groups: ArrayLike | None = None,
     time: ArrayLike | None = None,
+    gap: Any = None,
+    sample_weight: ArrayLike | None = None,
+    params: Mapping[str, Any] | None = None,
+    pos_label: Any = None,
+    max_fits: int | None = None,
 ) -> Interval:
     """An interval for the error of ``estimator``, once fitted to all of ``X`` and ``y``.
 
@@ -43,11 +45,12 @@ def assess(
         Rows are taken by position, and reach the estimator untouched.
     y : array
         One number or label for each row.
-    loss : str or callable, optional
-        ``"squared_error"`` (a regressor's default), ``"rmse"``, ``"absolute_error"``,
-        ``"zero_one"`` (a classifier's default), ``"log_loss"``, ``"brier"``, or
-        ``loss(y_true, y_pred)`` returning one loss for each row, from that row alone.
-        `assess` and `compare` also take ``"roc_auc"``, for which higher is better.
+    loss : str, scorer or callable, optional
+        A measure's name, such as ``"squared_error"`` (a regressor's default), ``"rmse"``,
+        ``"r2"``, ``"zero_one"`` (a classifier's default), ``"accuracy"``, ``"f1"`` or
+        ``"roc_auc"``. Any of scikit-learn's scorer names or scorer objects works, and a ``neg_``
+        name gives the positive error. So does a `measure` of your own, or a plain
+        ``loss(y_true, y_pred)`` that returns one loss for each row, from that row alone.
     confidence_level : float
         Between 0 and 1.
     alternative : {"two-sided", "less", "greater"}
@@ -60,8 +63,20 @@ def assess(
         A label for each row. No group is on both sides of a split, also within a grid search,
         and the error is for new groups.
     time : array of numbers or dates, optional
-        Train on the past and test on what follows, with ties kept together. The error is for
-        the next period.
+        Train on the past and test on what follows, with ties kept together. The error is the one
+        to expect in the conditions of the next period.
+    gap : number, timedelta or str, optional
+        With ``time``, how much time to leave between training and test rows: a number if the
+        times are numbers, and such as ``"7 days"`` if they are dates.
+    sample_weight : array, optional
+        Weighs both the fits and the measure. In a pipeline it goes to the last step.
+    params : dict, optional
+        Passed to ``fit``, as in ``cross_validate``. A value for each row follows its rows.
+    pos_label : optional
+        The positive class, for measures such as recall. By default it is the one called 1, True
+        or "yes", or else the rarer.
+    max_fits : int, optional
+        The most fits to make, from 20 up. A shorter run gives a wider interval.
 
     Returns
     -------
@@ -77,8 +92,11 @@ def assess(
     (51, 55, 58)
     """
     level = Level(confidence_level, alternative)
-    problem = make_problem(estimator, X, y, loss, groups=groups, time=time, needs_row_losses=False)
-    return interval_from(gather_evidence([problem], rng, n_jobs), [problem], level)
+    structure = {"groups": groups, "time": time, "gap": gap, "sample_weight": sample_weight}
+    contest = make_contest([estimator], X, y, [loss], pos_label, [params], **structure)
+    question = Question(contest.measures[0], (0,))
+    evidence = contest.run([question], rng, n_jobs, max_fits).evidence(question)
+    return interval_from("assess", evidence, question.measure, contest.data, level)
 
 
 def compare(
@@ -94,17 +112,24 @@ def compare(
     n_jobs: int | None = None,
     groups: ArrayLike | None = None,
     time: ArrayLike | None = None,
+    gap: Any = None,
+    sample_weight: ArrayLike | None = None,
+    params: Mapping[str, Any] | None = None,
+    pos_label: Any = None,
+    max_fits: int | None = None,
 ) -> Interval:
     """An interval for the error of ``a`` minus the error of ``b``, from the same splits.
 
-    A negative difference favours ``a``. With ``"roc_auc"`` it is the difference in AUC, so a
-    positive one does.
+    A negative difference favours ``a``. With a measure for which higher is better, such as
+    accuracy, a positive one does.
 
     Parameters
     ----------
     a, b : scikit-learn estimators or pipelines
-    X, y, loss, confidence_level, alternative, rng, n_jobs, groups, time
+    X, y, loss, confidence_level, alternative, rng, n_jobs
         As for `assess`.
+    groups, time, gap, sample_weight, params, pos_label, max_fits
+        As for `assess`. ``params`` goes to both models, and ``max_fits`` is for each.
 
     Examples
     --------
@@ -114,26 +139,8 @@ def compare(
     True
     """
     level = Level(confidence_level, alternative)
-    problems = [
-        make_problem(model, X, y, loss, groups=groups, time=time, needs_row_losses=False)
-        for model in (a, b)
-    ]
-    if problems[0].loss != problems[1].loss:
-        raise InputError("One model is a classifier and one is not. Name a loss that suits both.")
-    evidence = gather_evidence(problems, rng, n_jobs)
-    target = evidence.target.replace("the model", "the first model minus the second, each")
-    return interval_from(replace(evidence, target=target), problems, level)
-
-
-def gather_evidence(problems: list[Problem], seed: Seed, n_jobs: int | None) -> Evidence:
-    """Run the fits. The models share splits and seeds, so identical ones differ by zero."""
-    rng = check_rng(seed)
-    model_seed = int(rng.integers(2**31))
-    with ExitStack() as stack:
-        fitters = [
-            stack.enter_context(Fitter(p, FEWEST_FITS, model_seed, n_jobs)) for p in problems
-        ]
-        fitters[-1].progress = fitters[0].progress
-        if problems[0].time is None:
-            return reshuffled_evidence(fitters, rng)
-        return forward_evidence(fitters)
+    structure = {"groups": groups, "time": time, "gap": gap, "sample_weight": sample_weight}
+    contest = make_contest([a, b], X, y, [loss], pos_label, [params, params], **structure)
+    question = Question(Difference.of(contest.measures[0]), (0, 1))
+    evidence = contest.run([question], rng, n_jobs, max_fits).evidence(question)
+    return interval_from("compare", evidence, question.measure, contest.data, level)

@@ -9,7 +9,7 @@ from scipy.special import ndtri, stdtrit
 
 from cvcompanion.checks import check_choice
 from cvcompanion.errors import InputError
-from cvcompanion.losses import Loss
+from cvcompanion.measures import Measure
 from cvcompanion.result import Interval
 
 THIS_MODEL = "the model fitted to all the rows, on new rows from the same source"
@@ -47,8 +47,8 @@ class Level:
     def interval(
         self,
         method: str,
-        loss: Loss,
-        estimate: float,
+        measure: Measure,
+        cost: float,
         standard_error: float,
         *,
         target: str,
@@ -57,49 +57,40 @@ class Level:
         ends: tuple[float, float] | None = None,
         df: float | None = None,
         notes: Iterable[str] = (),
-        is_difference: bool = False,
     ) -> Interval:
-        """Finish an interval whose figures are means of row losses; symmetric unless given ends."""
-        notes = list(notes)
+        """Finish an interval whose figures are costs. It is symmetric unless given its ends."""
+        notes = [*notes, *measure.notes]
         margin = self.quantile(df) * standard_error
-        low, high = ends or (estimate - margin, estimate + margin)
-        floor, ceiling = loss.low, loss.high
-        if is_difference:
-            floor, ceiling = floor - ceiling, ceiling - floor
-        elif np.isfinite(loss.worst) and standard_error < 1e-12:
+        low, high = ends or (cost - margin, cost + margin)
+        floor, ceiling = measure.floor, measure.ceiling
+        if measure.has_worst_case and standard_error < 1e-12 * measure.worst:
             unseen = self.unseen_share(n_tested)
-            low = min(low, estimate * (1 - unseen))
-            high = max(high, estimate + unseen * (loss.worst - estimate))
+            low = min(low, cost * (1 - unseen))
+            high = max(high, cost + unseen * (measure.worst - cost))
             notes.append(
                 "The held-out losses did not vary, so the interval allows for mistakes too rare "
                 "to have been seen."
             )
         elif standard_error == 0:
-            notes.append(
-                "The held-out losses did not vary, and this loss has no known worst case, so the "
-                "interval does not allow for mistakes too rare to have been seen."
-            )
-        open_below = self.alternative == ("less" if loss.per_row or is_difference else "greater")
+            notes.append(measure.note_when_constant(cost))
         if self.alternative != "two-sided":
+            open_below = self.alternative == ("greater" if measure.higher_is_better else "less")
             low, high = (floor, high) if open_below else (low, ceiling)
-        if min(estimate, low) < floor or max(estimate, high) > ceiling:
+        if min(cost, low) < floor or max(cost, high) > ceiling:
             notes.append("The interval was cut off at the end of the loss's range.")
-        estimate, low, high = np.clip([estimate, low, high], floor, ceiling)
-
-        if not is_difference:
-            if loss.name == "rmse":
-                standard_error /= 2 * np.sqrt(estimate) or np.sqrt(standard_error) or 1
-            estimate, (low, high) = loss.report(estimate), sorted(map(loss.report, (low, high)))
+        cost, low, high = np.clip([cost, low, high], floor, ceiling)
+        low, high = sorted(map(measure.report, (low, high)))
         return Interval(
-            float(estimate),
-            float(low),
-            float(high),
-            float(standard_error),
+            measure.report(cost),
+            low,
+            high,
+            float(standard_error * abs(measure.slope(cost or standard_error))),
             float(self.confidence_level),
             method,
-            loss.name,
+            measure.name,
             target,
             n_fits,
-            tuple(notes),
+            tuple(dict.fromkeys(notes)),
             self.alternative,
+            measure.words,
         )

@@ -12,11 +12,11 @@ from sklearn.pipeline import Pipeline
 
 from cvcompanion.checks import Seed
 from cvcompanion.errors import InputError
-from cvcompanion.fitting import make_problem
-from cvcompanion.fitting.refit import fitting_all_rows
+from cvcompanion.fitting.refit import fit_error
 from cvcompanion.intervals.level import Level
-from cvcompanion.losses import LossLike
-from cvcompanion.progress import WarningRelay
+from cvcompanion.intervals.run import Run
+from cvcompanion.measures import LossLike
+from cvcompanion.progress import in_background, pass_on
 from cvcompanion.result import Interval
 
 
@@ -44,33 +44,38 @@ def mallows_cp(
     X, y, confidence_level, alternative, rng, n_jobs
         As for `assess`. Nothing is random, and there is one fit.
     """
-    level, problem = Level(confidence_level, alternative), make_problem(estimator, X, y, loss)
+    level = Level(confidence_level, alternative)
+    run = Run("mallows_cp", estimator, X, y, loss, level, rng, n_jobs)
+    data = run.data
     model = clone(estimator)
     last = model[-1] if isinstance(model, Pipeline) else model
-    if type(last) is not LinearRegression or problem.loss.name not in ("squared_error", "rmse"):
+    if type(last) is not LinearRegression or run.measure.name not in ("squared_error", "rmse"):
         raise InputError("mallows_cp needs LinearRegression with squared error. Try assess.")
     if last.positive:
         raise InputError("mallows_cp needs positive=False to count coefficients. Try assess.")
-    with fitting_all_rows(problem, WarningRelay()):
-        features = problem.X
-        if last is not model and len(model) > 1:
-            features = model[:-1].fit_transform(features, problem.y)
-        # Only the dense solver reports the rank.
-        features = features.toarray() if issparse(features) else features
-        residuals = problem.y - last.fit(features, problem.y).predict(features)
-    n, d = problem.n_rows, last.rank_ + last.fit_intercept
+    with in_background() as warnings:
+        try:
+            features = data.X
+            if last is not model and len(model) > 1:
+                features = model[:-1].fit_transform(features, data.y)
+            # Only the dense solver reports the rank.
+            features = features.toarray() if issparse(features) else features
+            residuals = data.y - last.fit(features, data.y).predict(features)
+        except Exception as error:
+            everyone = np.arange(data.n_rows)
+            raise fit_error(run.problem, "the fit to all the rows", everyone, error) from error
+    pass_on(warnings)
+    run.n_fits = 1
+    n, d = data.n_rows, last.rank_ + last.fit_intercept
     if n <= d:
         raise InputError(f"Too few rows: mallows_cp needs more than the {d} coefficients.")
     df = n - d
     estimate = residuals @ residuals / df * (1 + d / n)
-    return level.interval(
-        "mallows_cp",
-        problem.loss,
+    return run.interval(
         estimate,
         estimate * np.sqrt(2 / df),
         ends=(estimate * df / chdtri(df, level.tail), estimate * df / chdtri(df, 1 - level.tail)),
         target="least squares on average over new responses at these same features",
         n_tested=n,
-        n_fits=1,
         notes=["Cp assumes that the model is right and that the noise is normal, of one variance."],
     )

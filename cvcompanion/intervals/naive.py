@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cvcompanion.checks import Seed, check_rng
-from cvcompanion.fitting import Problem, held_out_losses, make_problem
+from cvcompanion.checks import Seed
 from cvcompanion.intervals.level import THIS_MODEL, Level
-from cvcompanion.losses import LossLike
+from cvcompanion.intervals.run import Run
+from cvcompanion.measures import LossLike
 from cvcompanion.result import Interval
 from cvcompanion.splits import k_fold
 
@@ -26,7 +26,8 @@ def naive_cv(
     rng: Seed = None,
     n_jobs: int | None = None,
     n_folds: int = 10,
-    folds: ArrayLike | None = None,
+    folds: Any = None,
+    pos_label: Any = None,
 ) -> Interval:
     """The usual interval: the mean held-out loss, give or take z * sd / sqrt(n).
 
@@ -34,12 +35,13 @@ def naive_cv(
 
     Parameters
     ----------
-    estimator, X, y, loss, confidence_level, alternative, rng, n_jobs
+    estimator, X, y, loss, confidence_level, alternative, rng, n_jobs, pos_label
         As for `assess`.
     n_folds : int
         The number of folds. Rows are shuffled, and every row is scored.
-    folds : array of int, optional
-        Your own fold for each row, counted from 0, in place of ``n_folds``.
+    folds : scikit-learn splitter or array of int, optional
+        In place of ``n_folds``: a splitter such as ``StratifiedKFold(5)``, the (train, test) pairs
+        that it gives, or your own fold for each row, counted from 0.
 
     Examples
     --------
@@ -48,8 +50,9 @@ def naive_cv(
     >>> naive_cv(DummyRegressor(), [[0]] * 4, y, folds=[0, 0, 1, 1]).estimate
     1.0
     """
-    level, problem = Level(confidence_level, alternative), make_problem(estimator, X, y, loss)
-    return _k_fold_interval("naive_cv", problem, level, n_folds, folds, rng, n_jobs)
+    level = Level(confidence_level, alternative)
+    run = Run("naive_cv", estimator, X, y, loss, level, rng, n_jobs, pos_label)
+    return _k_fold_interval(run, n_folds, folds, ddof=1, target=THIS_MODEL)
 
 
 def wald_cv(
@@ -63,39 +66,25 @@ def wald_cv(
     rng: Seed = None,
     n_jobs: int | None = None,
     n_folds: int = 10,
-    folds: ArrayLike | None = None,
+    folds: Any = None,
+    pos_label: Any = None,
 ) -> Interval:
     """The all-pairs Wald interval of Bayle et al. (2020): `naive_cv` with n, not n - 1, in the sd.
 
     Parameters
     ----------
-    estimator, X, y, loss, confidence_level, alternative, rng, n_jobs, n_folds, folds
+    estimator, X, y, loss, confidence_level, alternative, rng, n_jobs, n_folds, folds, pos_label
         As for `naive_cv`.
     """
-    level, problem = Level(confidence_level, alternative), make_problem(estimator, X, y, loss)
-    return _k_fold_interval("wald_cv", problem, level, n_folds, folds, rng, n_jobs)
+    level = Level(confidence_level, alternative)
+    run = Run("wald_cv", estimator, X, y, loss, level, rng, n_jobs, pos_label)
+    return _k_fold_interval(run, n_folds, folds, ddof=0, target=FOLD_MODELS)
 
 
-def _k_fold_interval(
-    method: str,
-    problem: Problem,
-    level: Level,
-    n_folds: int,
-    folds: ArrayLike | None,
-    seed: Seed,
-    n_jobs: int | None,
-) -> Interval:
-    rng, n = check_rng(seed), problem.n_rows
-    ddof, target = (1, THIS_MODEL) if method == "naive_cv" else (0, FOLD_MODELS)
-    splits = k_fold(n, n_folds, 1, folds, rng)
-    [(_, losses)] = held_out_losses(problem, splits, rng, n_jobs)
-    standard_error = losses.std(ddof=ddof) / np.sqrt(n)
-    return level.interval(
-        method,
-        problem.loss,
-        losses.mean(),
-        standard_error,
-        target=target,
-        n_tested=n,
-        n_fits=splits.n_fits,
+def _k_fold_interval(run: Run, n_folds: int, folds: Any, *, ddof: int, target: str) -> Interval:
+    n = run.data.n_rows
+    [(_, effects)] = run.effects(
+        k_fold(n, n_folds, 1, run.listed(folds), run.rng, strata=run.strata)
     )
+    standard_error = effects.std(ddof=ddof) / np.sqrt(n)
+    return run.interval(effects.mean(), standard_error, target=target, n_tested=n)

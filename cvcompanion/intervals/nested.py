@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cvcompanion.checks import Seed, check_rng
-from cvcompanion.fitting import held_out_losses, make_problem
+from cvcompanion.checks import Seed
 from cvcompanion.intervals.level import THIS_MODEL, Level
-from cvcompanion.losses import LossLike
+from cvcompanion.intervals.run import Run
+from cvcompanion.measures import LossLike
 from cvcompanion.result import Interval
 from cvcompanion.splits import k_fold
 
@@ -25,7 +25,7 @@ def nested_cv(
     n_jobs: int | None = None,
     n_folds: int = 10,
     n_repeats: int = 200,
-    folds: ArrayLike | None = None,
+    folds: Any = None,
 ) -> Interval:
     """Measure how far CV lands from the truth, by checking an inner CV against a held-out fold.
 
@@ -37,8 +37,8 @@ def nested_cv(
         As for `assess`.
     n_folds, n_repeats : int
         The number of folds, K, and of reshuffles.
-    folds : array of int, shape (repeats, rows), optional
-        Your own folds, counted from 0, in place of ``n_folds`` and ``n_repeats``.
+    folds : scikit-learn splitter, or array of int of shape (repeats, rows), optional
+        Your own folds, such as ``RepeatedKFold()``, in place of ``n_folds`` and ``n_repeats``.
 
     References
     ----------
@@ -52,12 +52,13 @@ def nested_cv(
     >>> nested_cv(LinearRegression(), *load_diabetes(return_X_y=True), rng=0).n_fits
     11000
     """
-    level, problem = Level(confidence_level, alternative), make_problem(estimator, X, y, loss)
-    rng, n = check_rng(rng), problem.n_rows
-    splits = k_fold(n, n_folds, n_repeats, folds, rng, nested=True)
+    level = Level(confidence_level, alternative)
+    run = Run("nested_cv", estimator, X, y, loss, level, rng, n_jobs, needs_row_losses=True)
+    n = run.data.n_rows
+    splits = k_fold(n, n_folds, n_repeats, run.listed(folds), run.rng, nested=True)
     k = len(splits.pattern.tester)
 
-    totals = sum(_sums(*batch) for batch in held_out_losses(problem, splits, rng, n_jobs))
+    totals = sum(_sums(*batch) for batch in run.effects(splits))
     a_minus_b, outer_mean, inner_mean, inner_squares = np.divide(totals, splits.n_rounds)
     n_inner = splits.n_rounds * n * (k - 1)
     inner_variance = max(inner_squares - inner_mean**2, 0) * n_inner / (n_inner - 1)
@@ -73,22 +74,14 @@ def nested_cv(
             "the naive one" if measured_error < naive_error else f"sqrt({k}) times the naive one"
         )
         notes.append(f"The standard error was held at its limit, {limit}.")
-    if problem.loss.name == "zero_one" and naive_error > 0:
+    if run.measure.counts_mistakes and naive_error > 0:
         # The authors' arcsine scale, on which a proportion's variance is 1 / 4n.
         centre = np.arcsin(np.sqrt(np.clip(estimate, 0, 1)))
         margin = level.quantile() * (standard_error / naive_error) / np.sqrt(4 * n)
         low, high = np.sin(np.clip([centre - margin, centre + margin], 0, np.pi / 2)) ** 2
         ends = (low, high)
-    return level.interval(
-        "nested_cv",
-        problem.loss,
-        estimate,
-        standard_error,
-        ends=ends,
-        target=THIS_MODEL,
-        n_tested=n,
-        n_fits=splits.n_fits,
-        notes=notes,
+    return run.interval(
+        estimate, standard_error, ends=ends, target=THIS_MODEL, n_tested=n, notes=notes
     )
 
 

@@ -6,14 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cvcompanion.errors import InputError
-from cvcompanion.fitting import Fitter, Problem
+from cvcompanion.fitting import Data
 from cvcompanion.intervals.covariance import summed_covariance
-from cvcompanion.intervals.evidence import Evidence, by_group, combine, contributions
-from cvcompanion.intervals.level import THIS_MODEL
-from cvcompanion.splits import Splits, deal, k_fold_pattern
+from cvcompanion.intervals.evidence import Evidence, Question, by_group
+from cvcompanion.intervals.scores import Scorekeeper, Scores, effects_for
+from cvcompanion.measures import Measure
+from cvcompanion.splits import deal, k_fold_pattern
 
 FEWEST_ROWS, FEWEST_GROUPS, FEWEST_OF_A_CLASS = 10, 5, 4
-FEWEST_FITS = 30
+FEWEST_FITS, SHORTEST_RUN = 30, 20  # by default, and on request
 MOST_PAIRED_ROUNDS = 32  # pairing rounds is quadratic, so longer runs are paired in parts
 EXTRAPOLATION = 0.75  # of what a 1/n learning curve implies; the full step is too noisy
 # Of the way that rows sway one another, the share that is mutual: a prior for short runs.
@@ -38,131 +39,163 @@ class _Rounds:
     """The reshuffles made so far with one number of folds."""
 
     n_folds: int
-    losses: list[list[NDArray]]  # for each model
+    scores: Scores = field(default_factory=dict)
     folds: list[NDArray] = field(default_factory=list)  # of the units
 
 
-def reshuffled_evidence(fitters: list[Fitter], rng: np.random.Generator) -> Evidence:
-    """Keep reshuffling until the width is steady or the fits allowed are spent."""
-    problems = [fitter.problem for fitter in fitters]
-    problem = problems[0]
-    unit_of_row = np.arange(problem.n_rows) if problem.groups is None else problem.groups
-    n_units = int(unit_of_row.max()) + 1
-    strata, most_folds = _strata(problem, unit_of_row)
-    coarse = _Rounds(min(5, most_folds // 2), [[] for _ in fitters])
-    fine = _Rounds(min(10, most_folds), [[] for _ in fitters])
+class Reshuffled:
+    """Keeps reshuffling until every question's width is steady, or the fits allowed are spent."""
 
-    effort = FAST if all(fitter.fast_path for fitter in fitters) else REFIT
-    allowed = min(effort.most_fits, max(effort.most_rows_fitted // problem.n_rows, FEWEST_FITS))
-    goal = min(effort.first_fits, allowed)
-    fitters[0].progress.total = allowed * len(fitters)
-    while True:
-        n_fine = max(1, goal // 2 // fine.n_folds)
-        n_coarse = (goal - n_fine * fine.n_folds) // coarse.n_folds
-        for rounds, wanted in ((coarse, n_coarse), (fine, n_fine)):
-            new = [
-                deal(n_units, rounds.n_folds, rng, strata) for _ in range(len(rounds.folds), wanted)
-            ]
-            rounds.folds += new
-            for fitter, kept in zip(fitters, rounds.losses, strict=True):
-                splits = Splits(
-                    k_fold_pattern(rounds.n_folds), len(new), (f[unit_of_row] for f in new)
-                )
-                kept += [losses[..., 0] for _, losses in fitter.losses(splits)]
-        evidence, noise = _weigh(problems, coarse, fine, sum(f.n_fits for f in fitters))
-        if noise <= effort.width_noise or goal == allowed:
-            return evidence
-        goal = min(allowed, int(goal * max(1.5, 1.2 * (noise / effort.width_noise) ** 2)))
+    def __init__(
+        self,
+        keeper: Scorekeeper,
+        questions: list[Question],
+        rng: np.random.Generator,
+        max_fits: int | None,
+    ) -> None:
+        data = keeper.data
+        unit_of_row = np.arange(data.n_rows) if data.units is None else data.units
+        n_units = int(unit_of_row.max()) + 1
+        strata, most_folds = _strata(data, keeper.measures, unit_of_row)
+        self._keeper = keeper
+        self._coarse = coarse = _Rounds(min(5, most_folds // 2))
+        self._fine = fine = _Rounds(min(10, most_folds))
+
+        is_fast = all(fitter.fast_path and fitter.fast_path.is_cheap for fitter in keeper.fitters)
+        effort = FAST if is_fast and all(each.is_quick for each in keeper.measures) else REFIT
+        usual = min(effort.most_fits, max(effort.most_rows_fitted // data.n_rows, FEWEST_FITS))
+        allowed = min(usual, max_fits or usual)
+        self._is_cut_short = allowed < usual
+        goal = min(effort.first_fits, allowed)
+        keeper.expect(allowed)
+        while True:
+            n_fine = max(1, goal // 2 // fine.n_folds)
+            n_coarse = (goal - n_fine * fine.n_folds) // coarse.n_folds
+            # The ten-fold share moves in steps, and must not carry the total past the limit.
+            n_fine = min(n_fine, (allowed - len(coarse.folds) * coarse.n_folds) // fine.n_folds)
+            for rounds, wanted in ((coarse, n_coarse), (fine, n_fine)):
+                n_new = wanted - len(rounds.folds)
+                new = [deal(n_units, rounds.n_folds, rng, strata) for _ in range(n_new)]
+                rounds.folds += new
+                pattern = k_fold_pattern(rounds.n_folds)
+                keeper.add(rounds.scores, pattern, [folds[unit_of_row] for folds in new])
+            self._weighed = {question.key: self._weigh(question) for question in questions}
+            noise = max(noise for _, noise in self._weighed.values())
+            if noise <= effort.width_noise or goal == allowed:
+                return
+            goal = min(allowed, int(goal * max(1.5, 1.2 * (noise / effort.width_noise) ** 2)))
+
+    def evidence(self, question: Question) -> Evidence:
+        return (self._weighed.get(question.key) or self._weigh(question))[0]
+
+    def _weigh(self, question: Question) -> tuple[Evidence, float]:
+        """The evidence so far, and the relative sd that its width would have between seeds."""
+        data, measure, coarse, fine = self._keeper.data, question.measure, self._coarse, self._fine
+        coarse_effects, fine_effects = (effects_for(question, r.scores) for r in (coarse, fine))
+        coarse_units, fine_units = (
+            by_group(measure.combine_effects(effects), data.units)
+            for effects in (coarse_effects, fine_effects)
+        )
+        units, n = fine_units.mean(axis=0), fine_units.shape[1]
+
+        # Both runs train on fewer rows than the final model; follow their trend to all the rows.
+        coarse_gap, fine_gap = 1 / (coarse.n_folds - 1), 1 / (fine.n_folds - 1)
+        step = EXTRAPOLATION * fine_gap / (coarse_gap - fine_gap)
+        pairs = zip(coarse_effects, fine_effects, strict=True)
+        cost = measure.combine([_extrapolate(*pair, step, measure.of_one_model) for pair in pairs])
+        grows_with_cost = measure.shape != "share" and measure.is_nonnegative(fine_effects[0])
+        scale = cost / units.mean() if grows_with_cost and units.mean() > 0 else 1.0
+
+        inflation, inflation_noise = _inflation(
+            coarse_units, np.array(coarse.folds), measure, self._is_cut_short
+        )
+        variance = inflation * units.var(ddof=1)
+        if self._is_cut_short:
+            # Few shuffles leave their own luck in the estimate. Rows move in pairs, hence the 2.
+            shuffling = 2 * coarse_units.var(axis=0, ddof=1).mean()
+            from_fine = (1 + step) ** 2 * fine_gap / coarse_gap / len(fine_units)
+            variance += shuffling * (from_fine + step**2 / len(coarse_units))
+
+        noise = 0.0
+        if variance > 0:
+            deviations = (units - units.mean()) ** 2
+            wobble = fine_units.var(axis=0, ddof=1) if len(fine_units) > 1 else deviations
+            total = deviations.sum() or np.inf
+            # Noise in a unit's mean loss moves the variance, and the skewness about as much again.
+            from_units = 4 * (deviations / total) @ (wobble / total) / len(fine_units)
+            noise = np.sqrt(from_units + (inflation_noise / inflation / 2) ** 2)
+        new = "rows" if data.groups is None else "groups"
+        evidence = Evidence(
+            cost,
+            scale * np.sqrt(variance / n),
+            n - 1,
+            units,
+            inflation,
+            self._keeper.n_fits(question),
+            f"{measure.subject('fitted to all the rows')}, on new {new} from the same source",
+            tuple(self._keeper.notes(question)),
+        )
+        return evidence, noise
 
 
-def _strata(problem: Problem, unit_of_row: NDArray) -> tuple[NDArray | None, int]:
+def _strata(
+    data: Data, measures: list[Measure], unit_of_row: NDArray
+) -> tuple[NDArray | None, int]:
     """How to keep a scarce class spread over the folds, and the most folds that can be filled."""
-    n_units = int(unit_of_row.max()) + 1
-    unit, fewest = ("rows", FEWEST_ROWS) if problem.groups is None else ("groups", FEWEST_GROUPS)
+    n_units, unit = int(unit_of_row.max()) + 1, data.unit_name
+    fewest = FEWEST_ROWS if data.groups is None else FEWEST_GROUPS
     if n_units < fewest:
-        raise InputError(f"Too few {unit} for the folds: {fewest} are needed; there are {n_units}.")
-    if problem.classes is None:
-        return None, n_units
-    classes = np.searchsorted(problem.classes, problem.y)
-    n_classes = len(problem.classes)
-    present = np.unique(unit_of_row * n_classes + classes)
-    units_with = np.bincount(present % n_classes)
-    if problem.loss.per_row and units_with.min() >= 10:
-        return None, n_units
-    if not problem.loss.per_row and units_with.min() < FEWEST_OF_A_CLASS:
-        rare = problem.classes[units_with.argmin()].item()
+        are_joined = data.groups is not None and n_units <= data.groups.max()
+        joined = ", once those that share copied rows are joined" * bool(are_joined)
         raise InputError(
-            f"roc_auc needs each class in at least {FEWEST_OF_A_CLASS} {unit}; class {rare!r} "
-            f"is in {units_with.min()}."
+            f"Too few {unit} for the folds: {fewest} are needed; there are {n_units}{joined}."
+        )
+    if data.classes is None:
+        return None, n_units
+    n_classes = len(data.classes)
+    present = np.unique(unit_of_row * n_classes + data.truth)
+    units_with = np.bincount(present % n_classes)
+    ranking = next((measure for measure in measures if measure.ranks_classes), None)
+    if ranking is None and units_with.min() >= 10:
+        return None, n_units
+    if ranking and units_with.min() < FEWEST_OF_A_CLASS:
+        raise InputError(
+            f"{ranking.name} needs each class in at least {FEWEST_OF_A_CLASS} {unit}; class "
+            f"{data.labels[units_with.argmin()]!r} is in {units_with.min()}."
         )
     # Units that hold two classes sort between those that hold either, so both stay contiguous.
     rank = np.argsort(np.argsort(units_with, kind="stable"))[present % n_classes]
     strata = np.bincount(present // n_classes, rank) / np.bincount(present // n_classes)
-    return strata, n_units if problem.loss.per_row else int(units_with.min())
+    return strata, int(units_with.min()) if ranking else n_units
 
 
-def _weigh(
-    problems: list[Problem], coarse: _Rounds, fine: _Rounds, n_fits: int
-) -> tuple[Evidence, float]:
-    """The evidence so far, and the relative sd that its width would have between seeds."""
-    problem, everyone = problems[0], np.arange(problems[0].n_rows)
-    coarse_losses, fine_losses = ([np.vstack(each) for each in r.losses] for r in (coarse, fine))
-    coarse_units, fine_units = (
-        by_group(contributions(problems, losses, everyone), problem.groups)
-        for losses in (coarse_losses, fine_losses)
-    )
-    units, n = fine_units.mean(axis=0), fine_units.shape[1]
-
-    # Both runs train on fewer rows than the final model; follow their trend to all the rows.
-    coarse_gap, fine_gap = 1 / (coarse.n_folds - 1), 1 / (fine.n_folds - 1)
-    step = EXTRAPOLATION * fine_gap / (coarse_gap - fine_gap)
-    means = [
-        _extrapolate(c.mean(), f.mean(), step, is_positive=min(c.min(), f.min()) >= 0)
-        for c, f in zip(coarse_losses, fine_losses, strict=True)
-    ]
-    is_scaled = len(problems) == 1 and fine_losses[0].min() >= 0 and fine_losses[0].any()
-    scale = means[0] / fine_losses[0].mean() if is_scaled else 1.0
-
-    inflation, inflation_noise = _inflation(
-        coarse_units, np.array(coarse.folds), is_difference=len(problems) == 2
-    )
-    standard_error = scale * np.sqrt(inflation * units.var(ddof=1) / n)
-
-    noise = 0.0
-    if standard_error > 0:
-        deviations = (units - units.mean()) ** 2
-        wobble = fine_units.var(axis=0, ddof=1) if len(fine_units) > 1 else deviations
-        # Noise in a unit's mean loss moves the variance, and the skewness about as much again.
-        from_units = 4 * deviations @ wobble / len(fine_units) / deviations.sum() ** 2
-        noise = np.sqrt(from_units + (inflation_noise / inflation / 2) ** 2)
-    target = (
-        THIS_MODEL if problem.groups is None else THIS_MODEL.replace("rows from", "groups from")
-    )
-    evidence = Evidence(
-        combine(problems, means), standard_error, n - 1, units, inflation, n_fits, target
-    )
-    return evidence, noise
-
-
-def _extrapolate(coarse: float, fine: float, step: float, *, is_positive: bool) -> float:
-    if not is_positive:
-        return fine + step * (fine - coarse)
+def _extrapolate(coarse: NDArray, fine: NDArray, step: float, measure: Measure) -> float:
+    before, now = coarse.mean(), fine.mean()
+    if not (measure.is_nonnegative(coarse) and measure.is_nonnegative(fine)):
+        return now + step * (now - before)
     # A ratio keeps the error positive. Past these limits it reflects a few wild fits.
-    return fine * np.clip(fine / coarse, 0.25, 1.25) ** step if coarse else fine
+    return now * np.clip(now / before, 0.25, 1.25) ** step if before else now
 
 
-def _inflation(units: NDArray, folds: NDArray, *, is_difference: bool) -> tuple[float, float]:
+def _inflation(
+    units: NDArray, folds: NDArray, measure: Measure, is_cut_short: bool
+) -> tuple[float, float]:
     """The variance of the mean over what independent units would give, and its noise."""
     variance = units.mean(axis=0).var(ddof=1)
     # By Cauchy and Schwarz, the covariance cannot pass this; it gets there if all sway is mutual.
     sway = folds.max() * units.var(axis=0, ddof=1).mean()
     if not (variance > 0 and sway > 1e-12 * variance):
         return 1.0, 0.0
+    units, ratio = units / np.sqrt(sway), sway / variance
     parts = np.array_split(np.arange(len(units)), -(-len(units) // MOST_PAIRED_ROUNDS))
     covariances, errors = np.transpose([summed_covariance(units[p], folds[p]) for p in parts])
-    measured, error = covariances.mean() / sway, np.linalg.norm(errors) / len(parts) / sway
+    measured, error = covariances.mean(), np.linalg.norm(errors) / len(parts)
+    if is_cut_short:  # a few shuffles cannot show their own error
+        error = max(error, 2 / (len(units) - 1))
     trust = MUTUAL_PRIOR_SD**2 / (MUTUAL_PRIOR_SD**2 + error**2)
     mutual = np.clip(MUTUAL_PRIOR + trust * (measured - MUTUAL_PRIOR), 0, 1.2)
+    if is_cut_short:  # what is left unmeasured is assumed to be on the large side
+        mutual += MUTUAL_PRIOR_SD * (1 - trust)
     # Between similar models the mutual part is most of the variance, and far from normal.
-    counted = 2 * mutual if is_difference else mutual + ONE_WAY_ALLOWANCE * max(1 - mutual, 0)
-    return 1 + counted * sway / variance, trust * error * sway / variance
+    extra = mutual if measure.shape == "difference" else ONE_WAY_ALLOWANCE * max(1 - mutual, 0)
+    return 1 + (mutual + extra) * ratio, trust * error * ratio

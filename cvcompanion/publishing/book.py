@@ -1,6 +1,5 @@
 """A book's folder: its pages in order, and its settings files."""
 
-import difflib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,6 +9,7 @@ from typing import Any
 import yaml
 from sphinx_external_toc.parsing import MalformedError, parse_toc_data
 
+from cvcompanion.checks import check_choice
 from cvcompanion.errors import CvcompanionError, InputError
 
 
@@ -17,16 +17,9 @@ class BuildError(CvcompanionError):
     """A chapter or the site failed to build."""
 
 
-def require_known(names: Iterable[str], known: Collection[str], kind: str) -> None:
+def require_known(names: Iterable[Any], known: Collection[str], kind: str) -> None:
     for name in names:
-        if name not in known:
-            nearest = difflib.get_close_matches(str(name), known)
-            hint = (
-                f"Nearest: {', '.join(nearest)}"
-                if nearest
-                else f"Known: {', '.join(sorted(known))}"
-            )
-            raise InputError(f"Unknown {kind}: {name!r}. {hint}.")
+        check_choice(kind, name, known)
 
 
 @dataclass(frozen=True)
@@ -36,6 +29,7 @@ class Options:
     profile: str = "standard"
     overrides: dict[str, Any] = field(default_factory=dict)
     solutions: bool = True
+    force: bool = False  # rerun chapters that are up to date
 
 
 @dataclass(frozen=True)

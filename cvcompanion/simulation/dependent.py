@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sklearn.linear_model import LinearRegression
 
 from cvcompanion.checks import Seed, check_rng
-from cvcompanion.losses import LossLike
+from cvcompanion.measures import LossLike
 from cvcompanion.simulation.farmland import MEAN_ACRES, SD_ACRES, fair_price
 from cvcompanion.simulation.scenario import TEST_ROWS, Sample, Scenario, measured_error
 

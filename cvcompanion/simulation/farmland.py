@@ -12,7 +12,7 @@ from sklearn.preprocessing import PolynomialFeatures
 
 from cvcompanion.checks import Seed, check_count, check_rng
 from cvcompanion.fitting.fast.recognise import recognise
-from cvcompanion.losses import LossLike
+from cvcompanion.measures import LossLike
 from cvcompanion.simulation.gaussian import affine_form
 from cvcompanion.simulation.scenario import TEST_ROWS, Sample, Scenario, measured_error
 

@@ -8,14 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.signal import lfilter
 from scipy.special import expit, ndtr
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
 from cvcompanion.checks import Seed, check_choice, check_count, check_rng
 from cvcompanion.errors import InputError
 from cvcompanion.fitting.fast.recognise import recognise
-from cvcompanion.losses import LossLike
+from cvcompanion.fitting.lasso_logistic import logistic_regression
+from cvcompanion.measures import LossLike
 from cvcompanion.simulation.scenario import TEST_ROWS, Sample, Scenario, measured_error
 
 # Each has mean 0 and variance 1.
@@ -155,7 +156,7 @@ class LogisticScenario(_NormalFeatures):
     """
 
     n_features: int = 10
-    estimator: Any = field(default_factory=lambda: LogisticRegression(C=np.inf))
+    estimator: Any = field(default_factory=lambda: logistic_regression(alpha=0))
 
     def responses(self, X: NDArray, rng: np.random.Generator) -> NDArray:
         """Draw classes at these features."""

@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
+from copy import copy
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +12,9 @@ from sklearn.utils import _safe_indexing
 
 from cvcompanion.checks import Seed, check_count, check_rng
 from cvcompanion.errors import InputError
-from cvcompanion.fitting import make_problem
+from cvcompanion.fitting import classifies, make_data, make_problem
 from cvcompanion.fitting.refit import Refitter
-from cvcompanion.losses import LossLike
+from cvcompanion.measures import LossLike, Tested, find_measure
 
 TEST_ROWS = 20_000  # stand in for the population where there is no closed form
 
@@ -53,21 +54,35 @@ class Scenario(ABC):
         """The leading arguments of an interval method."""
         return (self.estimator,)
 
+    def with_loss(self, loss: LossLike) -> Self:
+        """The same scenario, judged by another loss. Override this if `draw` is your own."""
+        if not type(self).draw.__module__.startswith("cvcompanion."):
+            raise InputError(
+                f"A method sets loss={loss!r}, and {type(self).__name__} gives its true error in "
+                f"{self.loss!r}. Set the loss on the scenario, or give it a with_loss method."
+            )
+        changed = copy(self)
+        changed.loss = loss
+        return changed
+
     def true_error(self, sample: Sample, seed: int = 0) -> float:
         """Err_XY: the true error of the estimator once it is fitted to all of ``sample``."""
         return self._true_error_of(self.estimator, sample, seed)
 
     def _true_error_of(self, estimator: Any, sample: Sample, seed: int) -> float:
-        problem = make_problem(estimator, sample.X, sample.y, self.loss, needs_row_losses=False)
-        return float(sample.true_error(Refitter(problem).fit(np.arange(problem.n_rows), seed)))
+        data = make_data(sample.X, sample.y, classify=classifies(estimator))
+        model = Refitter(make_problem(estimator, data)).fit(np.arange(data.n_rows), seed)
+        return float(sample.true_error(model))
 
 
 def measured_error(model: Any, X: Any, y: NDArray, loss: LossLike) -> float:
     """A fitted model's error on these rows."""
-    problem = make_problem(model, X, y, loss, needs_row_losses=False)
-    everyone = np.arange(problem.n_rows)
-    prediction = Refitter(problem).predict(model, everyone, everyone)
-    return problem.loss.report(problem.row_losses(problem.truth, prediction).mean())
+    data = make_data(X, y, classify=classifies(model))
+    measure, everyone = find_measure(loss, data), np.arange(data.n_rows)
+    predicted = Refitter(make_problem(model, data, measure.needs)).predict(
+        model, everyone, everyone
+    )
+    return measure.report(measure.cost(Tested(data, everyone, predicted)))
 
 
 @dataclass
@@ -81,7 +96,9 @@ class Population(Scenario):
     loss: LossLike = None
 
     def __post_init__(self) -> None:
-        self.y = make_problem(self.estimator, self.X, self.y, self.loss, needs_row_losses=False).y
+        data = make_data(self.X, self.y, classify=classifies(self.estimator))
+        find_measure(self.loss, data)
+        self.y = data.y
         if check_count("n_rows", self.n_rows, 2) > len(self.y) - 2:
             raise InputError(f"n_rows must leave some of the {len(self.y)} rows to test on.")
 
@@ -106,6 +123,9 @@ class Comparison(Scenario):
 
     def draw(self, rng: Seed = None) -> Sample:
         return self.scenario.draw(rng)
+
+    def with_loss(self, loss: LossLike) -> Self:
+        return replace(self, scenario=self.scenario.with_loss(loss))
 
     @property
     def estimators(self) -> tuple[Any, ...]:

@@ -2,9 +2,9 @@
 
 import inspect
 import shutil
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -16,10 +16,12 @@ from platformdirs import user_cache_path
 
 from cvcompanion.checks import Seed, check_count, check_rng
 from cvcompanion.errors import InputError
+from cvcompanion.fingerprints import fingerprint
 from cvcompanion.intervals.level import Level
-from cvcompanion.progress import WarningRelay, Warnings, in_background, progress_bar
+from cvcompanion.progress import Warnings, in_background, pass_on, progress_bar
 from cvcompanion.result import Interval
-from cvcompanion.simulation.scenario import Scenario
+from cvcompanion.simulation.scenario import Sample, Scenario
+from cvcompanion.simulation.summary import missed_sides
 from cvcompanion.threads import one_blas_thread
 
 Method = Callable[..., Interval]
@@ -40,14 +42,16 @@ def coverage_study(
     """Run each method on the same simulated data sets, and record the true error of each.
 
     A study with a seed saves its work in the user's cache folder as it goes. If it is
-    interrupted, the same call resumes it. The saved work is removed when the study ends.
+    interrupted, the same call resumes it, unless the code or the data have changed. The
+    saved work is removed when the study ends.
 
     Parameters
     ----------
     scenario : Scenario, or dict of them by name
     methods : list of interval functions, or dict of them by name
-        Use `functools.partial` to set options. A method that takes ``groups`` or ``time`` is
-        given the sample's, unless the partial sets them.
+        Use `functools.partial` to set options, which win over the study's. A method with a
+        ``loss`` of its own is judged against the true error in that loss. One that takes
+        ``groups`` or ``time``, by name or through ``**kwargs``, is given the sample's.
     n_simulations : int
         For each scenario.
     confidence_level, alternative, rng, n_jobs
@@ -57,7 +61,8 @@ def coverage_study(
     -------
     DataFrame
         A row for each scenario, simulation and method. ``below`` and ``above`` say where the
-        truth lies when it is missed. `summarize_coverage` turns it into rates.
+        truth lies when it is missed; an end that is NaN counts as a miss.
+        `summarize_coverage` turns it into rates.
 
     Examples
     --------
@@ -77,37 +82,35 @@ def coverage_study(
     entropy = int(check_rng(rng).integers(2**63))
     experiments = [_Experiment(key, one, named, level, entropy) for key, one in scenarios.items()]
 
-    rows, warnings = [], WarningRelay()
-    with progress_bar(len(experiments) * n_simulations, "simulations") as progress:
-
-        def collect(batch: tuple[list[tuple], Warnings]) -> None:
-            rows.extend(batch[0])
-            warnings.pass_on(batch[1])
-            progress.update(len(batch[0]) // len(named))
-
-        for experiment in experiments:
-            collect(_simulate(experiment, 0, 1))
-        # The first results are part of the key, so that even an edited lambda starts afresh.
-        first_results = [f"{v:.9g}" if isinstance(v, float) else v for row in rows for v in row]
-        key = joblib.hash([first_results, _settings(experiments), _package_source()])
-        folder = user_cache_path("cvcompanion") / "studies" / key
-        saved = _simulate_batch if rng is None else _saving_in(folder)
-        for batch in joblib.Parallel(n_jobs, return_as="generator")(
-            joblib.delayed(saved)(experiment, number, start, min(start + BATCH, n_simulations))
-            for start in range(1, n_simulations, BATCH)
+    # Taken before anything runs, since running may change what a method's closure holds.
+    key = None if rng is None or n_simulations <= BATCH else fingerprint(experiments)
+    folder = user_cache_path("cvcompanion") / "studies" / str(key)
+    simulate = _saving_in(folder) if key else _simulate
+    rows: list[tuple] = []
+    raised: Warnings = {}
+    total = len(experiments) * n_simulations
+    # Held here too, so that workers that are threads cannot leave the limit in place.
+    with one_blas_thread(), progress_bar(total, "simulations") as progress:
+        for batch, its_warnings in joblib.Parallel(n_jobs, return_as="generator")(
+            joblib.delayed(simulate)(experiment, number, start, min(start + BATCH, n_simulations))
+            for start in range(0, n_simulations, BATCH)
             for number, experiment in enumerate(experiments)
         ):
-            collect(batch)
+            rows += batch
+            raised |= its_warnings
+            progress.update(len(batch) // len(named))
     shutil.rmtree(folder, ignore_errors=True)
+    pass_on(raised)
 
     order = {name: number for number, name in enumerate(scenarios)}
     rows.sort(key=lambda row: order[row[0]])
     study = pd.DataFrame(rows, columns=["scenario", "simulation", "method", "true_error", *FIELDS])
-    return study.assign(
-        width=study.high - study.low,
-        below=study.true_error < study.low,
-        above=study.true_error > study.high,
-    )
+    for name, n_broken in study.method[study.low.isna() | study.high.isna()].value_counts().items():
+        warnings.warn(
+            f"{name} gave {n_broken} intervals with NaN ends; they count as misses.", stacklevel=2
+        )
+    below, above = missed_sides(study.true_error, study)
+    return study.assign(width=study.high - study.low, below=below, above=above)
 
 
 @dataclass(frozen=True)
@@ -119,53 +122,47 @@ class _Experiment:
     entropy: int
 
 
-def _simulate(experiment: _Experiment, start: int, stop: int) -> tuple[list[tuple], Warnings]:
-    rows, scenario, level = [], experiment.scenario, experiment.level
-    with in_background() as warnings, one_blas_thread():
-        for number in range(start, stop):
-            rng = check_rng(
-                np.random.SeedSequence(
-                    [experiment.entropy, crc32(str(experiment.name).encode()), number]
-                )
-            )
-            sample, seed = scenario.draw(rng), int(rng.integers(2**31))
-            truth = scenario.true_error(sample, seed)
-            for name, method in experiment.methods.items():
-                interval = method(
-                    *scenario.estimators,
-                    sample.X,
-                    sample.y,
-                    loss=scenario.loss,
-                    confidence_level=level.confidence_level,
-                    alternative=level.alternative,
-                    rng=seed,
-                    n_jobs=1,
-                    **{
-                        key: value for key, value in sample.structure.items() if _wants(method, key)
-                    },
-                )
-                figures = (getattr(interval, field) for field in FIELDS)
-                rows.append((experiment.name, number, name, truth, *figures))
-    return rows, warnings
-
-
-def _simulate_batch(
+def _simulate(
     experiment: _Experiment, number: int, start: int, stop: int
 ) -> tuple[list[tuple], Warnings]:
     """``number`` stands for the experiment in the saved work's key."""
-    return _simulate(experiment, start, stop)
+    with in_background() as raised, one_blas_thread():
+        return [row for each in range(start, stop) for row in _simulation(experiment, each)], raised
+
+
+def _simulation(experiment: _Experiment, number: int) -> Iterable[tuple]:
+    def draw(scenario: Scenario) -> tuple[Sample, int, float]:
+        rng = check_rng([experiment.entropy, crc32(str(experiment.name).encode()), number])  # type: ignore[arg-type]
+        sample, seed = scenario.draw(rng), int(rng.integers(2**31))
+        truth = scenario.true_error(sample, seed)
+        if np.isnan(truth):
+            raise InputError(f"The true error of {experiment.name} is NaN in simulation {number}.")
+        return sample, seed, truth
+
+    scenario, level = experiment.scenario, experiment.level
+    sample, seed, usual_truth = draw(scenario)
+    for name, method in experiment.methods.items():
+        own, truth = getattr(method, "keywords", {}), usual_truth
+        options: dict[str, Any] = {
+            key: value for key, value in sample.structure.items() if _takes(method, key)
+        }
+        options |= {"loss": scenario.loss, "rng": seed, "n_jobs": 1} | vars(level)
+        interval = method(*scenario.estimators, sample.X, sample.y, **(options | own))
+        if own.get("loss", scenario.loss) != scenario.loss:
+            truth = draw(scenario.with_loss(own["loss"]))[2]
+        yield experiment.name, number, name, truth, *(getattr(interval, each) for each in FIELDS)
 
 
 def _saving_in(folder: Path) -> Callable[..., tuple[list[tuple], Warnings]]:
     try:
-        return joblib.Memory(folder, verbose=0).cache(_simulate_batch, ignore=["experiment"])
+        return joblib.Memory(folder, verbose=0).cache(_simulate, ignore=["experiment"])
     except OSError:  # with nowhere to write, the study still runs, but cannot resume
-        return _simulate_batch
+        return _simulate
 
 
-def _wants(method: Method, argument: str) -> bool:
-    is_set = argument in getattr(method, "keywords", {})
-    return not is_set and argument in inspect.signature(method).parameters
+def _takes(method: Method, argument: str) -> bool:
+    parameters = inspect.signature(method).parameters.values()
+    return any(each.name == argument or each.kind is each.VAR_KEYWORD for each in parameters)
 
 
 def _name(methods: Iterable[Method] | Mapping[str, Method]) -> dict[str, Method]:
@@ -179,15 +176,3 @@ def _name(methods: Iterable[Method] | Mapping[str, Method]) -> dict[str, Method]
     if not named or not all(map(callable, named.values())):
         raise InputError("methods must list interval functions, such as [cvcompanion.naive_cv].")
     return named
-
-
-def _settings(experiments: list[_Experiment]) -> list:
-    options = [getattr(method, "keywords", {}) for method in experiments[0].methods.values()]
-    plain = [{k: v for k, v in each.items() if np.isscalar(v)} for each in options]
-    return [plain, experiments[0].level, experiments[0].entropy]
-
-
-@cache
-def _package_source() -> str:
-    package = Path(__file__).parents[1]
-    return joblib.hash([path.read_bytes() for path in sorted(package.rglob("*.py"))])

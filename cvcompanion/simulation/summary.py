@@ -5,6 +5,11 @@ import pandas as pd
 from cvcompanion.checks import check_choice
 
 
+def missed_sides(truth: pd.Series, study: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    """Where the truth lies below, and above. An end that is NaN holds nothing, so it misses."""
+    return ~(truth >= study.low), ~(truth <= study.high)
+
+
 def summarize_coverage(study: pd.DataFrame, *, against: str = "conditional") -> pd.DataFrame:
     """Misses on each side, width and bias, for each scenario and method.
 
@@ -27,7 +32,7 @@ def summarize_coverage(study: pd.DataFrame, *, against: str = "conditional") -> 
     truth = study.true_error
     if check_choice("against", against, ["conditional", "expected"]) == "expected":
         truth = truth.groupby(study.scenario).transform("mean")
-    below, above = truth < study.low, truth > study.high
+    below, above = missed_sides(truth, study)
     scored = study.assign(below=below, above=above, miss=below | above, bias=study.estimate - truth)
     grouped = scored.groupby(
         ["scenario", "method"] if study.scenario.nunique() > 1 else ["method"], sort=False

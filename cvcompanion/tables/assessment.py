@@ -159,7 +159,7 @@ def _implied_task(loss: str | None, own_model: object) -> bool | None:
     if own_model is not None:
         return is_classifier(own_model)
     # Only the losses for classes have a worst case.
-    return math.isfinite(LOSSES[loss].worst) if loss else None
+    return LOSSES[loss].for_classes if loss else None
 
 
 def _complete_rows(frame: pd.DataFrame, required: list[str]) -> tuple[pd.DataFrame, dict[str, int]]:

@@ -111,7 +111,7 @@ def test_uncertainty_is_counted_by_group():
         return found.high - found.low
 
     assert width(9, groups=np.arange(60).repeat(9)) == pytest.approx(width(1), rel=0.1)
-    assert width(9) < width(1) / 2
+    assert width(9) == pytest.approx(width(1), rel=0.1)  # copies are found unasked
 
 
 @pytest.mark.filterwarnings("error")
@@ -124,10 +124,9 @@ def test_five_groups_are_enough_and_four_are_not():
         cvc.assess(Ridge(), X[:9], Y[:9])
 
 
-def test_a_search_inside_a_search_is_refused():
-    search = GridSearchCV(RidgeCV(), {"fit_intercept": [True]})
-    with pytest.raises(ValueError, match="Keep one level"):
-        cvc.assess(search, X, Y, groups=DAYS)
+def test_a_search_inside_a_search_keeps_its_own_folds():
+    search = GridSearchCV(RidgeCV(), {"fit_intercept": [True]}, cv=2)
+    assert cvc.assess(search, X, Y, groups=DAYS, rng=0).estimate == pytest.approx(1, abs=0.5)
 
 
 @pytest.mark.parametrize("search", [False, True])
@@ -209,18 +208,7 @@ def test_auc_and_its_bounds_point_the_right_way():
     assert better.low > 0
 
 
-@pytest.mark.parametrize(
-    "method",
-    [
-        "naive_cv",
-        "wald_cv",
-        "nested_cv",
-        "holdout",
-        "corrected_t",
-        "conservative_z",
-        "bootstrap_632",
-    ],
-)
+@pytest.mark.parametrize("method", ["nested_cv", "conservative_z", "bootstrap_632"])
 def test_other_methods_refuse_auc(method):
     with pytest.raises(cvc.InputError, match=r"cvcompanion\.assess"):
         getattr(cvc, method)(LogisticRegression(), X, Y > 0, loss="roc_auc")

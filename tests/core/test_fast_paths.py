@@ -16,9 +16,10 @@ from sklearn.preprocessing import MinMaxScaler, PolynomialFeatures, StandardScal
 
 import cvcompanion as cvc
 from cvcompanion import splits
-from cvcompanion.fitting import make_problem
+from cvcompanion.fitting import make_data, make_problem
 from cvcompanion.fitting.fast import find_fast_path
-from cvcompanion.fitting.lasso_logistic import logistic_regression
+from cvcompanion.fitting.fast.agreement import MOST_TRIALS
+from cvcompanion.fitting.lasso_logistic import HAS_ALPHA, logistic_regression
 
 N = 40
 TIGHT = {"tol": 1e-11, "max_iter": 100_000}
@@ -29,13 +30,15 @@ SHAPES = ["plain", "collinear", "badly scaled", "wide", "rare column", "constant
 PENALISED = {
     "lasso": Lasso(0.1, **TIGHT),
     "elastic net": ElasticNet(0.1, l1_ratio=0.4, **TIGHT),
-    "logistic": LogisticRegression(C=np.inf, solver="newton-cg", **TIGHT),
-    "L2": LogisticRegression(C=0.5, solver="newton-cg", **TIGHT),
-    "L2 liblinear": LogisticRegression(solver="liblinear", intercept_scaling=0.5, **TIGHT),
-    "L1 liblinear": logistic_regression(1, solver="liblinear", tol=1e-8, max_iter=1000),
-    "L1 saga": logistic_regression(1, solver="saga", **TIGHT),
-    "elastic saga": logistic_regression(0.5, solver="saga", **TIGHT),
+    "logistic": logistic_regression(0, solver="newton-cg", **TIGHT),
+    "L2": logistic_regression(2, solver="newton-cg", **TIGHT),
+    "L1": logistic_regression(l1_ratio=1, tol=1e-8, max_iter=1000),
+    "L1 saga": logistic_regression(l1_ratio=1, solver="saga", **TIGHT),
+    "elastic saga": logistic_regression(l1_ratio=0.5, solver="saga", **TIGHT),
+    "balanced": logistic_regression(solver="newton-cg", class_weight="balanced", **TIGHT),
 }
+if not HAS_ALPHA:
+    PENALISED["liblinear"] = LogisticRegression(solver="liblinear", intercept_scaling=0.5, **TIGHT)
 
 
 def examples(count):
@@ -70,20 +73,24 @@ def one_round(kind, rng):
     return made.pattern, next(made.batches(1))
 
 
-def fast_path(model, X, y):
-    return find_fast_path(make_problem(model, X, y, None))
+def fast_path(model, X, y, weights=None):
+    data = make_data(X, y, classify=is_classifier(model), sample_weight=weights)
+    return find_fast_path(make_problem(model, data), [], {})
 
 
-def check_against_refits(model, X, y, pattern, blocks, tolerance):
+def check_against_refits(model, X, y, pattern, blocks, tolerance, weights=None):
     """Return which fits the fast path claimed."""
-    path = fast_path(model, X, y)
+    path = fast_path(model, X, y, weights)
     if path is None:
         return np.zeros(pattern.n_fits, bool)
     linear, solved = path.solver.predict(pattern, blocks)
     for fit in np.flatnonzero(solved[0]):
         train, test, slots = pattern.rows(fit, blocks[0])
         with warnings.catch_warnings(action="ignore"):
-            fitted = clone(model).fit(X[train], y[train])
+            params = {}
+            if weights is not None:
+                params = {f"{model.steps[-1][0]}__sample_weight": weights[train]}
+            fitted = clone(model).fit(X[train], y[train], **params)
         predict = fitted.decision_function if is_classifier(model) else fitted.predict
         expected = predict(X[test])
         atol = tolerance * max(1, np.abs(expected).max())
@@ -129,7 +136,7 @@ def test_penalised_models(name, seed, kind, shape, steps, intercept):
     ("model", "shape"),
     [(LinearRegression(), shape) for shape in SHAPES]
     + [(Ridge(), shape) for shape in SHAPES]
-    + [(PENALISED[name], "wide") for name in ("lasso", "elastic net", "L2", "L1 liblinear")]
+    + [(PENALISED[name], "wide") for name in ("lasso", "elastic net", "L2", "L1")]
     + [(PENALISED["logistic"], "plain"), (cvc.LassoLogistic(0.05, tol=1e-9), "plain")],
 )
 def test_the_fast_path_is_taken(model, shape, steps):
@@ -167,13 +174,47 @@ def test_a_held_out_response_never_moves_its_prediction(model, seed, steps):
     )
 
 
-def test_the_methods_do_not_call_fit(monkeypatch):
-    X, y = draw("plain", np.random.default_rng(0))
-    for kind in (LinearRegression, Ridge, Lasso, LogisticRegression):
-        monkeypatch.setattr(kind, "fit", None)
-        target = y > 0 if kind is LogisticRegression else y
-        for method in (cvc.naive_cv, cvc.nested_cv, cvc.corrected_t, cvc.assess):
-            assert method(kind(), X, target, rng=0).n_fits >= 10
+@pytest.mark.parametrize("steps", ["", "s", "ps"])
+@pytest.mark.parametrize(
+    "model",
+    [
+        LinearRegression(),
+        Ridge(),
+        Lasso(0.1),
+        ElasticNet(0.1),
+        LogisticRegression(),
+        LogisticRegression(class_weight="balanced"),
+        logistic_regression(0),
+        logistic_regression(l1_ratio=1),
+        cvc.LassoLogistic(0.02),
+    ],
+    ids=str,
+)
+def test_every_listed_default_takes_its_fast_path(model, steps, monkeypatch):
+    rng, calls, fit = np.random.default_rng(0), [], type(model).fit
+    X = rng.normal(size=(200, 3))
+    y = X[:, 0] + 2 * rng.normal(size=200)
+    monkeypatch.setattr(type(model), "fit", lambda *a, **k: calls.append(1) or fit(*a, **k))
+    model = behind(steps, model) if steps else model
+    for method in (cvc.naive_cv, cvc.nested_cv, cvc.corrected_t, cvc.assess):
+        calls.clear()
+        assert method(model, X, y > 0 if is_classifier(model) else y, rng=0).n_fits >= 10
+        assert len(calls) <= MOST_TRIALS
+
+
+@pytest.mark.parametrize("name", ["least squares", "ridge", "lasso", "L2", "L1", "balanced"])
+@examples(12)
+@given(SEEDS, PATTERNS, st.sampled_from(["plain", "constant column"]), st.sampled_from(["", "s"]))
+def test_sample_weights(name, seed, kind, shape, steps):
+    rng = np.random.default_rng(seed)
+    model = behind(
+        steps, (PENALISED | {"least squares": LinearRegression(), "ridge": Ridge()})[name]
+    )
+    weights = 30 * rng.exponential(size=N) * (rng.random(N) < 0.9)
+    X, y = draw(shape, rng, is_classifier(model))
+    solved = check_against_refits(model, X, y, *one_round(kind, rng), 1e-4, weights)
+    # Before scikit-learn 1.7, balanced class weights ignore the sample's.
+    assert solved.all() or name == "balanced" or shape != "plain"
 
 
 def test_a_separable_split_is_refitted():
@@ -192,7 +233,9 @@ def test_refitted_splits_are_merged_with_solved_ones():
     X = np.linspace(-1, 1, N)[:, None]
     y = (X[:, 0] > 0) | (np.arange(N) == 0)
     fast, plain = (
-        cvc.nested_cv(kind(C=np.inf), X, y, n_folds=4, n_repeats=2, rng=0)
+        cvc.nested_cv(
+            kind(**logistic_regression(0).get_params()), X, y, n_folds=4, n_repeats=2, rng=0
+        )
         for kind in (LogisticRegression, Plain)
     )
     assert (fast.low, fast.high) == pytest.approx((plain.low, plain.high))
@@ -211,7 +254,7 @@ def test_a_lasso_with_duplicate_columns_is_refitted():
         Ridge(solver="sag"),
         Lasso(0.1, positive=True),
         Lasso(0.1, tol=0.1),
-        LogisticRegression(class_weight="balanced"),
+        LogisticRegression(class_weight={7: 2}),
         LogisticRegression(max_iter=2),
         make_pipeline(StandardScaler(with_mean=False), Ridge()),
         make_pipeline(MinMaxScaler(), Ridge()),

@@ -19,14 +19,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
 import cvcompanion as cvc
+from cvcompanion.fitting.lasso_logistic import logistic_regression
 from cvcompanion.intervals import reshuffled
 
 
 def compare(model, X, y, **options):
     is_classes = not isinstance(model, type) and is_classifier(model)
-    return cvc.compare(
-        model, LogisticRegression(C=0.01) if is_classes else Lasso(), X, y, **options
-    )
+    return cvc.compare(model, logistic_regression(100) if is_classes else Lasso(), X, y, **options)
 
 
 METHODS = {
@@ -154,6 +153,8 @@ def test_no_mistakes_is_not_certainty(name, loss):
 def test_no_mistakes_under_a_loss_of_ones_own_gets_a_note(name):
     y = np.arange(48) % 2
     found = METHODS[name](GaussianNB(), X + 100 * y[:, None], y, loss=np.not_equal, rng=0)
+    assert 0.05 < found.high <= 1
+    found = METHODS[name](DummyRegressor(), X, 0 * Y, loss=np.not_equal, rng=0)
     assert "no known worst case" in found.notes[-1]
 
 

@@ -17,7 +17,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 
 import cvcompanion as cvc
-from cvcompanion.losses import LOSSES
 from cvcompanion.simulation import Farmland, kent_sample
 
 PEERS = ["naive_cv", "wald_cv", "nested_cv", "holdout", "corrected_t", "conservative_z"]
@@ -133,12 +132,6 @@ def test_classification_losses(model, n_classes, table):
     }
     found = {loss: cvc.naive_cv(model, X, y, loss=loss, folds=folds).estimate for loss in expected}
     assert found == pytest.approx(expected, abs=1e-6)
-
-
-def test_auc_counts_ties_as_half(table):
-    classes, scores = (table[1] > 0.5).astype(int), table[0][:, 0].round()
-    auc = LOSSES["roc_auc"].report(LOSSES["roc_auc"].rows(classes, scores).mean())
-    assert auc == pytest.approx(metrics.roc_auc_score(classes, scores))
 
 
 def test_nested_cv_uses_the_arcsine_scale_for_zero_one_loss():

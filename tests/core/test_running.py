@@ -6,17 +6,21 @@ Models are defined inside the tests, so that workers need not import this file.
 import io
 import subprocess
 import sys
+import time
 import tracemalloc
 import warnings
 
+import joblib
 import numpy as np
 import pytest
 from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import Lasso, Ridge
 from sklearn.tree import ExtraTreeRegressor
+from threadpoolctl import threadpool_info
 
 import cvcompanion as cvc
 from cvcompanion.progress import progress_bar
+from cvcompanion.simulation import LinearScenario
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(60, 3))
@@ -114,3 +118,23 @@ def test_a_log_file_gets_few_redraws_and_no_stream_gets_none(monkeypatch):
         assert bar.mininterval >= 5
     monkeypatch.setattr(sys, "stderr", None)
     assert progress_bar(10, "fits").disable
+
+
+def test_threads_leave_the_users_warnings_and_blas_as_they_were():
+    class Slow(DummyRegressor):
+        def fit(self, X, y):
+            time.sleep(0.001 * (1 + y[0] % 1))
+            warnings.warn("inside", stacklevel=1)
+            return super().fit(X, y)
+
+    threads = threadpool_info()
+    with warnings.catch_warnings(record=True, action="default") as caught:
+        filters = list(warnings.filters)
+        with joblib.parallel_config(backend="threading"):
+            cvc.assess(Slow(), X, Y, rng=0, n_jobs=4)
+            scenario = LinearScenario(20, 2, Slow())
+            cvc.coverage_study(scenario, [cvc.holdout], n_simulations=80, n_jobs=4)
+        assert warnings.filters == filters
+        warnings.warn("the user's own", stacklevel=1)
+    assert {str(warning.message) for warning in caught} == {"inside", "the user's own"}
+    assert threadpool_info()[: len(threads)] == threads

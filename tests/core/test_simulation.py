@@ -21,6 +21,8 @@ from cvcompanion.simulation import (
     LinearScenario,
     LogisticScenario,
     Population,
+    Scenario,
+    kent_sample,
     study,
 )
 from cvcompanion.simulation.best_subset import best_subsets
@@ -137,23 +139,91 @@ def test_groups_time_and_rivals_reach_the_method():
     assert rows.true_error.iloc[-1] == 0
 
 
-def test_an_interrupted_study_resumes(cache):
-    calls, limit = [], 50
+NOTEBOOK = """
+from functools import partial
+import cvcompanion as cvc
 
-    def counted(*arguments, **options):
-        if len(calls) == limit:
+def count(*arguments, **options):
+    log.write("call")
+    return cvc.naive_cv(*arguments, n_folds=FOLDS if options["rng"] % 7 == 0 else 5, **options)
+
+class Method:
+    def __call__(self, *arguments, **options):
+        return count(*arguments, **options)
+
+FOLDS = 4
+method = partial(Method())
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("", ""), ("FOLDS = 4", "FOLDS = 3"), ("% 7", "% 3"), ("Method()", "count")]
+)
+def test_an_interrupted_study_resumes_unless_the_method_was_edited(old, new, cache, monkeypatch):
+    calls = []
+
+    def write(text):
+        if len(calls) == 50:
             raise KeyboardInterrupt
-        calls.append(options["rng"])
-        return cvc.naive_cv(*arguments, **options)
+        calls.append(text)
 
-    run = partial(cvc.coverage_study, SMALL, n_simulations=61, rng=0)
+    def run(source, rng=0):
+        # As in a notebook whose kernel was restarted. A module is known by its name alone.
+        names = {"__name__": "__main__", "log": joblib}
+        exec(source, names)
+        return cvc.coverage_study(SMALL, {"mine": names["method"]}, n_simulations=45, rng=rng)
+
+    monkeypatch.setattr(joblib, "write", write, raising=False)
+    calls[:] = ["an earlier call"] * 8
     with pytest.raises(KeyboardInterrupt):
-        run({"naive_cv": counted})
+        run(NOTEBOOK)
     calls.clear()
-    resumed = run({"naive_cv": counted})
-    assert len(calls) == 1 + 20  # the first, which names the saved work, and the last batch
-    assert not list(cache.rglob("*.pkl"))
-    pd.testing.assert_frame_equal(resumed, run([cvc.naive_cv]))
+    resumed = run(NOTEBOOK.replace(old, new))
+    assert len(calls) == (45 if old else 5)
+    assert old or not list(cache.rglob("*.pkl"))
+    calls.clear()
+    pd.testing.assert_frame_equal(resumed, run(NOTEBOOK.replace(old, new)))
+
+
+def test_a_partials_options_win_and_its_loss_has_its_own_truth():
+    run = partial(cvc.coverage_study, n_simulations=5, confidence_level=0.9, rng=0)
+    for scenario in (SMALL, Population(*kent_sample(), 30, Ridge())):
+        plain = run(scenario, [cvc.naive_cv])
+        half = run(scenario, [partial(cvc.naive_cv, confidence_level=0.5)])
+        assert (half.width / plain.width).to_numpy() == pytest.approx(0.6745 / 1.6449, rel=1e-3)
+        rooted = run(scenario, [partial(cvc.naive_cv, loss="rmse")])
+        columns = ["true_error", "estimate"]
+        pd.testing.assert_frame_equal(rooted[columns] ** 2, plain[columns])
+
+
+def test_a_scenario_of_ones_own_refuses_a_loss_that_it_cannot_judge():
+    class Own(Scenario):
+        estimator, loss = Ridge(), "squared_error"
+
+        def draw(self, rng=None):
+            return SMALL.draw(rng)
+
+    with pytest.raises(cvc.InputError, match="Set the loss on the scenario"):
+        cvc.coverage_study(Own(), [partial(cvc.naive_cv, loss="rmse")], n_simulations=2)
+
+
+def test_a_method_with_kwargs_is_given_the_groups():
+    methods = {
+        "named": cvc.assess,
+        "passed on": lambda *args, **kwargs: cvc.assess(*args, **kwargs),
+    }
+    rows = cvc.coverage_study(CountyFarms(), methods, n_simulations=2, rng=0)
+    assert rows.high[::2].tolist() == rows.high[1::2].tolist()
+
+
+def test_nan_ends_are_misses():
+    def broken(*arguments, **options):
+        return replace(cvc.naive_cv(*arguments, **options), low=-np.inf, high=np.nan)
+
+    with pytest.warns(UserWarning, match="3 intervals with NaN ends"):
+        rows = cvc.coverage_study(SMALL, [broken], n_simulations=3, rng=0)
+    assert rows.above.all()
+    assert cvc.summarize_coverage(rows).miss.item() == 1
 
 
 def test_a_study_runs_with_nowhere_to_save(cache):

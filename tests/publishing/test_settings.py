@@ -9,12 +9,12 @@ from cvcompanion.publishing.parameters import changed_parameters
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--set", "n_frams=3"], "Nearest: n_farms"),
+        (["--set", "n_frams=3"], "Did you mean 'n_farms'"),
         (["--set", "n_farms=many"], "n_farms must be a whole number"),
         (["--set", "n_farms=2.5"], "n_farms must be a whole number"),
         (["--set", "sizes=3"], "sizes must be a list"),
-        (["--profile", "quik"], "Nearest: quick"),
-        (["--only", "price"], "Nearest: prices"),
+        (["--profile", "quik"], "Did you mean 'quick'"),
+        (["--only", "price"], "Did you mean 'prices'"),
     ],
 )
 def test_a_bad_option_is_named_and_keeps_the_site(toy, capsys, options, message):
@@ -26,10 +26,10 @@ def test_a_bad_option_is_named_and_keeps_the_site(toy, capsys, options, message)
 @pytest.mark.parametrize(
     ("file", "content", "message"),
     [
-        ("book/story.yml", "sead: 3", "Nearest: seed"),
+        ("book/story.yml", "sead: 3", "Did you mean 'seed'"),
         ("book/story.yml", "seed: [", "book/story.yml is not valid YAML"),
         ("book/story.yml", "seed=3", "`name: value` lines"),
-        ("book/profiles.yml", "standard: {limit: {size: [1]}}", "Nearest: sizes"),
+        ("book/profiles.yml", "standard: {limit: {size: [1]}}", "Did you mean 'sizes'"),
         ("book/profiles.yml", "standard: {limit: 3}", "must map each chapter"),
         ("_toc.yml", "format: jb-book\nroot: book/gone", "gone.md does not exist"),
         ("_toc.yml", "format: jb-book", "_toc.yml cannot be used"),

@@ -26,27 +26,29 @@ MOST_GRAM_VALUES = 50_000_000
 @dataclass(frozen=True)
 class GramSolver:
     table: NDArray  # the intercept's column, columns with mean square 1, and the target last
+    weighted: NDArray  # the same, with each row times the root of its weight
     offset: float  # taken off the target
     penalty: NDArray  # for each column
     rescale: bool  # the penalty follows each training set's variances, as behind a scaler
     smallest_pivot: float
-    direct: DirectSolver
+    direct: DirectSolver | None
     work_per_fit: float
 
     def predict(self, pattern: Pattern, blocks: NDArray) -> tuple[NDArray, NDArray]:
         n_blocks, width = len(pattern.tester), self.table.shape[1]
-        linear = np.empty((*blocks.shape, pattern.tester.shape[1]))
+        linear = np.zeros((*blocks.shape, pattern.tester.shape[1]))
         solved = np.zeros((len(blocks), pattern.n_fits), bool)
         if n_blocks * width**2 <= MOST_GRAM_VALUES:
             copies = np.ascontiguousarray(pattern.train.T, dtype=float)
             step = max(1, CACHED_VALUES // (width**2 * max(pattern.n_fits, n_blocks)))
             for start in range(0, len(blocks), step):
                 some = slice(start, start + step)
-                grams, rows, bounds = block_grams(self.table, blocks[some], n_blocks)
+                grams, rows, bounds = block_grams(self.weighted, blocks[some], n_blocks)
                 coefficients, solved[some] = self._solve(grams, copies)
                 predict_blocks(self.table, coefficients, rows, bounds, pattern.tester, linear[some])
             linear += self.offset
-        self.direct.fill(pattern, blocks, linear, solved)
+        if self.direct is not None:
+            self.direct.fill(pattern, blocks, linear, solved)
         return linear, solved
 
     def _solve(self, grams: NDArray, copies: NDArray) -> tuple[NDArray, NDArray]:
@@ -79,14 +81,16 @@ class GramSolver:
 
 
 def least_squares_solver(
-    model: LinearModel, X: NDArray, y: NDArray
+    model: LinearModel, X: NDArray, y: NDArray, weights: NDArray | None
 ) -> GramSolver | DirectSolver | None:
     """The quickest exact solver for this model on these rows."""
     n_rows, n_columns = X.shape
-    direct = DirectSolver.of(model, X, y)
+    direct = DirectSolver.of(model, X, y) if weights is None else None
     scaled = [type(step) for step in model.steps] == [StandardScaler] and model.intercept
     if (model.steps and not scaled) or n_columns >= 0.8 * n_rows:
         return direct
+    if scaled and model.l2 and weights is not None:
+        return None  # the scaler is not weighted, so its variances are not in the Gram matrices
 
     columns = X[:, np.ptp(X, axis=0) > 0] if model.intercept else X[:, X.any(axis=0)]
     if model.intercept:
@@ -119,4 +123,10 @@ def least_squares_solver(
     width = table.shape[1]
     penalty = np.concatenate([np.zeros(n_constant), penalty, [0.0]])
     work = width**3 / 6 + n_rows * width**2 / 10
-    return GramSolver(table, offset, penalty, scaled, smallest_pivot, direct, work)
+    weighted = table
+    if weights is not None:
+        weighted, penalty = (
+            table * np.sqrt(weights / weights.mean())[:, None],
+            penalty / weights.mean(),
+        )
+    return GramSolver(table, weighted, offset, penalty, scaled, smallest_pivot, direct, work)

@@ -247,7 +247,7 @@ def _minimise(
         n_moving = n_far = 0
         for i in range(n_rows):
             n_moving += not abs(rows[MOVE, i]) < LAST_STEP
-            n_far += weight[i] * abs(rows[MOVE, i]) > SAFE_STEP
+            n_far += abs(rows[MOVE, i]) > SAFE_STEP
         length = 1.0
         if n_far:
             before = _objective(target, weight, size, rows, terms, 0.0)
@@ -304,28 +304,30 @@ def _standardise(columns: NDArray, train: NDArray, count: float, moments: NDArra
 def solve_round(
     columns: NDArray,
     target: NDArray,
+    weights: NDArray,
     blocks: NDArray,
     copies: NDArray,
     tester: NDArray,
     parents: NDArray,
     start: NDArray,
-    counts: NDArray,
+    per_fit: NDArray,
     moments: NDArray,
     penalties: tuple[float, float, float],
-    options: tuple[bool, bool, bool],
+    options: tuple[bool, bool],
     capacity: int,
     out: NDArray,
 ) -> tuple[NDArray, NDArray, NDArray]:
     """Solve a round's fits and write their held-out predictors to ``out``.
 
-    ``counts`` has each fit's number of training rows. ``moments`` has its column means and then
-    reciprocal deviations, or one row for all fits; it is filled in here if ``scaled``.
+    ``per_fit`` has each fit's number of training rows, the factor on its penalties, and its two
+    class weights. ``moments`` has its column means and then reciprocal deviations, or one row for
+    all fits; it is filled in here if ``scaled``.
 
     Returns which fits were solved, their coefficients, and their gradients as a share of the
     L1 penalty.
     """
     l1, l2, intercept_share = penalties
-    logistic, per_row, scaled = options
+    logistic, scaled = options
     sparse = l1 > 0
     (width, n_rows), (n_fits, n_blocks) = columns.shape, copies.shape
     has_intercept = _dot(columns, 0, columns, 0) > 0
@@ -342,7 +344,7 @@ def solve_round(
     chosen, support = np.empty(width, np.int64), np.empty(capacity, np.int64)
     products = np.empty((n_fits if sparse else 0, width))
     solved, waiting = np.zeros(n_fits, np.bool_), np.empty(n_fits, np.int64)
-    strength, threshold = np.empty(n_fits), np.empty(n_fits)
+    counts, strength, threshold = per_fit[0], per_fit[1], np.empty(n_fits)
 
     n_active = 0
     for j in range(width):
@@ -369,11 +371,15 @@ def solve_round(
                 n_train = _training_first(copies[f], blocks, order)
                 work = work_space[: capacity * n_train].reshape(capacity, n_train)
                 rows = row_space[: 6 * n_train].reshape(6, n_train)
-                own, count, balance = moments[f % len(moments)], counts[f], 0.0
+                own, count, balance, total = moments[f % len(moments)], counts[f], 0.0, 0.0
                 for i in range(n_train):
-                    rows[TARGET, i], rows[WEIGHT, i] = target[order[i]], copies[f, blocks[order[i]]]
-                    balance += rows[WEIGHT, i] * rows[TARGET, i]
-                if logistic and abs(balance) == count:
+                    row = order[i]
+                    weight = (
+                        copies[f, blocks[row]] * weights[row] * per_fit[2 + (target[row] > 0), f]
+                    )
+                    rows[TARGET, i], rows[WEIGHT, i] = target[row], weight
+                    balance, total = balance + weight * target[row], total + weight
+                if logistic and not abs(balance) < total * (1 - 1e-12):
                     continue  # one class only
                 if (
                     scaled
@@ -381,7 +387,6 @@ def solve_round(
                     and not _standardise(columns, order[:n_train], count, own)
                 ):
                     continue
-                strength[f] = count if per_row else 1.0
                 size = _choose(
                     coefficients[f], gradients[f], own, threshold[f], sparse, has_intercept, chosen
                 )

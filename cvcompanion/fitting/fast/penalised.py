@@ -18,7 +18,7 @@ from cvcompanion.splits import Pattern, k_fold_pattern
 MOST_ACTIVE_COLUMNS = 400
 FEWEST_COMPRESSED_ROWS = 1_000
 MOST_WEIGHTS = 10_000_000  # fits x rows that are held at once
-_ALL_ROWS = Pattern(np.ones((1, 1), np.int8), np.zeros((1, 1), int), np.full((1, 2), -1), str)
+_ALL_ROWS = Pattern(np.ones((1, 1), np.int8), np.zeros((1, 1), int), np.full((1, 2), -1))
 
 
 @dataclass(frozen=True)
@@ -26,10 +26,10 @@ class NewtonSolver:
     model: LinearModel
     columns: NDArray  # (1 + features, rows); the first is the intercept's, or zero
     target: NDArray
+    weights: NDArray | None
     offset: float  # taken off the target
     start: NDArray  # the coefficients and the gradient of the fit to all rows
     work_per_fit: float
-    condition: float = 1.0  # of the active columns; iterative solvers stall when it is large
 
     def predict(self, pattern: Pattern, blocks: NDArray) -> tuple[NDArray, NDArray]:
         linear = np.zeros((*blocks.shape, pattern.tester.shape[1]))
@@ -50,7 +50,7 @@ class NewtonSolver:
     ) -> tuple[NDArray, NDArray, NDArray]:
         """Which fits were solved, their coefficients and their gradients; predictions go to out."""
         model, width = self.model, len(self.columns)
-        scaled, sizes = bool(model.steps), np.bincount(blocks, minlength=len(pattern.tester))
+        scaled, per_fit = bool(model.steps), self._per_fit(copies, blocks)
 
         def run(
             columns: NDArray,
@@ -63,15 +63,16 @@ class NewtonSolver:
             return solve_round(
                 columns,
                 target,
+                np.ones(len(target)) if self.weights is None else self.weights,
                 blocks,
                 copies,
                 pattern.tester,
                 pattern.parents,
                 self.start,
-                copies @ sizes,
+                per_fit,
                 moments,
                 (float(model.l1), float(model.l2), float(model.intercept_scaling is not None)),
-                (model.logistic, model.per_row, scaled),
+                (model.logistic, scaled),
                 min(MOST_ACTIVE_COLUMNS, width),
                 out,
             )
@@ -94,26 +95,47 @@ class NewtonSolver:
                 out[rows] = (slopes[fits] @ self.columns.take(rows, axis=1)).T
         return solved & small.is_accurate, coefficients, gradients
 
+    def _per_fit(self, copies: NDArray, blocks: NDArray) -> NDArray:
+        def in_training(values: NDArray | None) -> NDArray:
+            return copies @ np.bincount(blocks, values, copies.shape[1])
+
+        model, per_fit = self.model, np.ones((4, len(copies)))
+        per_fit[0] = total = in_training(None)
+        if self.weights is not None:
+            total = in_training(self.weights)
+        if model.per_row:
+            per_fit[1] = total
+        if model.class_weight == "balanced":
+            positive = in_training(
+                (self.target > 0) * (1 if self.weights is None else self.weights)
+            )
+            per_fit[2:] = total / 2 / np.maximum([total - positive, positive], 1e-300)
+        elif model.logistic:
+            per_fit[2], per_fit[3] = model.class_weight
+        return per_fit
+
     def compresses(self, pattern: Pattern) -> bool:
         width, n_rows = self.columns.shape
         is_tall = n_rows >= max(3 * len(pattern.tester) * (width + 1), FEWEST_COMPRESSED_ROWS)
         # Few active columns out of many are quicker to read than a Gram matrix is to build.
         n_active = np.count_nonzero(self.start[0])
         is_crowded = n_active == 0 or width <= max(8 * n_active, 100)
-        return is_tall and is_crowded and not self.model.logistic and self.model.intercept
+        is_plain = self.model.intercept and not self.model.logistic and self.weights is None
+        return is_tall and is_crowded and is_plain
 
 
-def penalised_solver(model: LinearModel, X: NDArray, y: NDArray) -> NewtonSolver | None:
+def penalised_solver(
+    model: LinearModel, X: NDArray, y: NDArray, weights: NDArray | None
+) -> NewtonSolver | None:
     """None if the fit to all rows has no unique optimum, or if refitting would be quicker."""
     if [type(step) for step in model.steps] not in ([], [StandardScaler]):
         return None
     n_rows, n_features = X.shape
     free_intercept = model.intercept and model.intercept_scaling is None
-    uncentred = X
     if free_intercept or model.steps:
         varies = np.ptp(X, axis=0) > 0
-        uncentred = X if varies.all() else X[:, varies]
-        X = uncentred - uncentred.mean(axis=0)
+        X = X if varies.all() else X[:, varies]
+        X = X - X.mean(axis=0)
     if not model.l1 and not model.steps and model.l2 and n_rows < X.shape[1]:
         # A ridge penalty is the same in any orthonormal basis, and the rows span a small one.
         X = np.transpose(np.linalg.qr(X.T, mode="r"))
@@ -124,7 +146,8 @@ def penalised_solver(model: LinearModel, X: NDArray, y: NDArray) -> NewtonSolver
     offset = float(np.median(y)) if model.intercept and not model.logistic else 0.0
     target = 2 * y - 1 if model.logistic else y - offset
 
-    solver = NewtonSolver(model, columns, target, offset, np.zeros((2, len(columns))), 0)
+    weights = weights if weights is None else np.require(weights, float, ["C", "W"])
+    solver = NewtonSolver(model, columns, target, weights, offset, np.zeros((2, len(columns))), 0)
     solved, coefficients, gradient = solver.solve(
         _ALL_ROWS, np.ones((1, 1)), np.zeros(n_rows, np.int64), np.empty((n_rows, 1))
     )
@@ -134,24 +157,8 @@ def penalised_solver(model: LinearModel, X: NDArray, y: NDArray) -> NewtonSolver
     if not solved[0] or not _beats_refitting(model, n_rows * n_features, n_seen, n_active):
         return None
     work = 4 * (n_rows * len(columns) + n_seen * n_active**2)
-    seen = uncentred if model.logistic and not model.steps else X
-    condition = _condition(model, seen[:, coefficients[0, 1:] != 0] if model.l1 else seen)
     start = np.vstack([coefficients, gradient])
-    return replace(solver, start=start, work_per_fit=work, condition=condition)
-
-
-def _condition(model: LinearModel, active: NDArray) -> float:
-    """The condition number that scikit-learn's solver meets, judged from some of the rows."""
-    n_rows, width = active.shape
-    if width == 0 or width >= n_rows:
-        return np.inf if width else 1.0
-    active = active[:: max(1, n_rows // (50 * width + 1000))]
-    if model.steps or not model.logistic:  # coordinate descent is blind to a column's scale
-        active = active / np.maximum(np.linalg.norm(active, axis=0), 1e-300)
-    elif model.intercept:
-        active = np.column_stack([np.ones(len(active)), active])
-    eigenvalues = np.linalg.eigvalsh(active.T @ active)
-    return eigenvalues[-1] / eigenvalues[0] if eigenvalues[0] > 0 else np.inf
+    return replace(solver, start=start, work_per_fit=work)
 
 
 def _beats_refitting(model: LinearModel, n_values: int, n_rows: int, n_active: int) -> bool:

@@ -1,9 +1,10 @@
 """Read the optimisation problem off an estimator, if it is one that we can solve."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import sklearn
@@ -31,11 +32,16 @@ class LinearModel:
     per_row: bool = False  # the penalties are multiplied by the number of training rows
     intercept_scaling: float | None = None  # liblinear's constant column, which is penalised
     cutoff: float = 0.0  # singular values below this share of the largest are dropped
-    stochastic: bool = False  # its solver can run out of iterations even on scaled columns
+    class_weight: tuple[float, ...] | Literal["balanced"] = (1.0, 1.0)
     steps: tuple[Any, ...] = ()  # the scalers and polynomial expansions in front
 
+    @property
+    def is_iterative(self) -> bool:
+        """Whether scikit-learn approaches the optimum in steps, and so may stop short of it."""
+        return self.logistic or self.per_row
 
-def recognise(estimator: Any) -> LinearModel | None:
+
+def recognise(estimator: Any, labels: Sequence[Any] = (0, 1)) -> LinearModel | None:
     """None for a subclass, or for any option that changes the problem in a way not listed here."""
     steps: list[Any] = []
     if type(estimator) is Pipeline:
@@ -49,8 +55,12 @@ def recognise(estimator: Any) -> LinearModel | None:
         return None
     if not isinstance(options.get("fit_intercept", True), bool | np.bool_):
         return None
-    model = read(estimator)
-    return model and replace(model, steps=tuple(steps))
+    model, class_weight = read(estimator), options.get("class_weight") or {}
+    if isinstance(class_weight, dict) and class_weight.keys() <= set(labels):
+        class_weight = tuple(class_weight.get(label, 1.0) for label in labels)
+    elif class_weight != "balanced":
+        return None
+    return model and replace(model, steps=tuple(steps), class_weight=class_weight)
 
 
 @cache
@@ -106,24 +116,26 @@ def _elastic_net(model: ElasticNet) -> LinearModel | None:
 
 
 def _logistic(model: LogisticRegression) -> LinearModel | None:
-    penalty = getattr(model, "penalty", "deprecated")
-    share = {"l1": 1, "l2": 0, None: 0, "elasticnet": model.l1_ratio}.get(penalty)
-    if penalty == "deprecated":
-        share = model.l1_ratio or 0
-    if not (isinstance(model.C, Real) and float(model.C) > 0):
+    """An option that scikit-learn is retiring holds "deprecated" until the user sets it."""
+    given = {name: value for name, value in vars(model).items() if str(value) != "deprecated"}
+    ratio = given["l1_ratio"] or 0
+    share = {"l1": 1, "l2": 0, None: 0}.get(given.get("penalty", "elasticnet"), ratio)
+    strength = given.get("alpha")
+    if "C" in given:
+        strength = 1 / model.C if isinstance(model.C, Real) and float(model.C) > 0 else None
+    if given.get("penalty", "") is None:
+        strength = 0
+    scaling = given.get("intercept_scaling", 1)
+    if not (all(map(_is_penalty, (strength, share, scaling))) and share <= 1):
         return None
-    if share is None or not (_is_penalty(share) and share <= 1):
-        return None
-    strength = 0.0 if penalty is None else 1 / float(model.C)
-    found = LinearModel(model.fit_intercept, True, strength * share, strength * (1 - share))
-    if model.solver == "liblinear":
-        scaling = model.intercept_scaling
-        valid = strength > 0 and share in (0, 1) and _is_penalty(scaling) and scaling > 0
-        valid &= penalty != "elasticnet"
-        return replace(found, intercept_scaling=float(scaling)) if valid else None
-    smooth_solvers = ("lbfgs", "newton-cg", "newton-cholesky", "sag")
-    valid = model.solver == "saga" or (share == 0 and model.solver in smooth_solvers)
-    return replace(found, stochastic=model.solver in ("sag", "saga")) if valid else None
+    assert strength is not None
+    return LinearModel(
+        model.fit_intercept,
+        logistic=True,
+        l1=float(strength * share),
+        l2=float(strength * (1 - share)),
+        intercept_scaling=float(scaling) if model.solver == "liblinear" else None,
+    )
 
 
 def _lasso_logistic(model: LassoLogistic) -> LinearModel | None:
@@ -139,7 +151,16 @@ _READERS: dict[type, tuple[Any, set[str]]] = {
     ElasticNet: (_elastic_net, {"fit_intercept", "alpha", "selection", "l1_ratio"}),
     LogisticRegression: (
         _logistic,
-        {"fit_intercept", "penalty", "C", "l1_ratio", "solver", "intercept_scaling"},
+        {
+            "fit_intercept",
+            "penalty",
+            "C",
+            "alpha",
+            "l1_ratio",
+            "solver",
+            "intercept_scaling",
+            "class_weight",
+        },
     ),
     LassoLogistic: (_lasso_logistic, {"alpha"}),
 }
