@@ -47,6 +47,10 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     )
     export.add_argument("--no-pdf", action="store_true", help="skip the PDF, which needs Chromium")
     export.add_argument("--no-solutions", action="store_true", help="leave them out of the PDF")
+    for command in (build, export):
+        command.add_argument(
+            "--force", action="store_true", help="rerun chapters even if nothing has changed"
+        )
     variants = export.add_mutually_exclusive_group()
     variants.add_argument(
         "--variants", type=_natural, metavar="N", help="add N variants, each with its answer key"
@@ -78,7 +82,7 @@ def _add_book_command(
         metavar="NAME=VALUE",
         help="change the story, or any chapter's parameter, for this run",
     )
-    parser.set_defaults(run=run, no_solutions=False)
+    parser.set_defaults(run=run, no_solutions=False, force=False)
     return parser
 
 
@@ -98,7 +102,8 @@ def _natural(text: str) -> int:
 def _require_extra(extra: str, module: str) -> None:
     if find_spec(module) is None:
         raise CvcompanionError(
-            f"This command needs the {extra} extra: install the package as cvcompanion[{extra}]."
+            f"This command needs the {extra} extra. In the project's folder, run: "
+            f'pip install ".[{extra}]"'
         )
 
 
@@ -106,7 +111,9 @@ def _book_and_options(arguments: argparse.Namespace) -> tuple["Book", "Options"]
     _require_extra("book", "jupyter_book")
     from cvcompanion.publishing.book import Book, Options
 
-    options = Options(arguments.profile, dict(arguments.set), not arguments.no_solutions)
+    options = Options(
+        arguments.profile, dict(arguments.set), not arguments.no_solutions, arguments.force
+    )
     return Book(arguments.folder.resolve()), options
 
 

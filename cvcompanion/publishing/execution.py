@@ -3,7 +3,9 @@
 import json
 import re
 import sys
+from collections import defaultdict
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import papermill
@@ -13,32 +15,38 @@ from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 from papermill.parameterize import parameterize_notebook
 
+from cvcompanion.notebook.outputs import RECORDS
 from cvcompanion.publishing.book import BuildError
 from cvcompanion.publishing.cells import code_cells, outputs_with, read_chapter, record_of
+from cvcompanion.publishing.inputs import input_digests
 
 
-class _ThisInterpreter(AsyncKernelManager):
-    """Ignores installed kernels, whose ``python3`` may belong to another environment."""
+def _kernel_manager(log: Path) -> type[AsyncKernelManager]:
+    class ThisInterpreter(AsyncKernelManager):
+        """Ignores installed kernels, whose ``python3`` may belong to another environment."""
 
-    @property
-    def kernel_spec(self) -> KernelSpec:
-        launch = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-        return KernelSpec(
-            argv=[*launch, "--log-level=CRITICAL"],
-            language="python",
-            env={
-                "TQDM_DISABLE": "1",
-                "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-                # The fits are small, and on a busy machine their threads mostly wait.
-                "OMP_NUM_THREADS": "1",
-            },
-        )
+        @property
+        def kernel_spec(self) -> KernelSpec:
+            launch = [sys.executable, "-P", str(Path(__file__).with_name("kernel.py")), str(log)]
+            return KernelSpec(
+                argv=[*launch, "-f", "{connection_file}", "--log-level=CRITICAL"],
+                language="python",
+                env={
+                    "TQDM_DISABLE": "1",
+                    "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+                    # The fits are small, and on a busy machine their threads mostly wait.
+                    "OMP_NUM_THREADS": "1",
+                },
+            )
+
+    return ThisInterpreter
 
 
 def execute_chapter(source: Path, parameters: dict[str, Any]) -> NotebookNode:
     """Run a percent-format chapter with the given parameters, and return it with its outputs.
 
-    A cell that raises, warns or writes to stderr is reported as a ``BuildError``.
+    A cell that raises, warns or writes to stderr is reported as a ``BuildError``. A deprecation
+    warning is only recorded, in ``metadata.cvcompanion.deprecations``.
     """
     return execute(with_parameters(source, parameters), source.name)
 
@@ -57,9 +65,14 @@ def with_parameters(source: Path, parameters: dict[str, Any]) -> NotebookNode:
 def execute(notebook: NotebookNode, name: str) -> NotebookNode:
     notebook.metadata.papermill = {"parameters": {}, "environment_variables": {}}
     try:
-        executed = papermill.execute_notebook(
-            notebook, None, progress_bar=False, kernel_manager_class=_ThisInterpreter
-        )
+        with TemporaryDirectory() as folder:
+            log = Path(folder, "log.jsonl")
+            executed = papermill.execute_notebook(
+                notebook, None, progress_bar=False, kernel_manager_class=_kernel_manager(log)
+            )
+            logged = defaultdict(list)
+            for kind, text in map(json.loads, log.read_text(encoding="utf-8").splitlines()):
+                logged[kind].append(text)
     except papermill.PapermillExecutionError as error:
         traceback = without_colours("\n".join(error.traceback))
         raise BuildError(f"{name} failed in code cell {error.exec_count}:\n{traceback}") from error
@@ -75,6 +88,10 @@ def execute(notebook: NotebookNode, name: str) -> NotebookNode:
     for output in outputs_with(executed.cells, "markdown"):
         # Pages take the prose as it was written, not as it was adapted for Jupyter.
         output.data["text/markdown"] = record_of(output, "markdown")
+    executed.metadata[RECORDS] = {
+        "inputs": input_digests(notebook, logged["read"], logged["wrote"]),
+        "deprecations": logged["deprecation"],
+    }
     return executed
 
 

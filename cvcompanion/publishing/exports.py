@@ -1,6 +1,7 @@
 """Everything a teacher takes to class, from the same runs as the site."""
 
 import base64
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -8,7 +9,7 @@ from cvcompanion.publishing.assets import mathjax_files, reveal_files
 from cvcompanion.publishing.book import Book, Options
 from cvcompanion.publishing.cells import outputs_with, record_of
 from cvcompanion.publishing.editions import handouts
-from cvcompanion.publishing.handover import hand_over
+from cvcompanion.publishing.handover import beside, hand_over
 from cvcompanion.publishing.pdf import print_book
 from cvcompanion.publishing.runs import Run, run_chapters
 from cvcompanion.publishing.site import build_site
@@ -22,19 +23,21 @@ def export_chapters(
     """Write the chapters' notebooks, slides and figures, and a variant for each seed."""
     runs = run_chapters(book, sources, options)
     is_whole_book = sources == book.chapters
-    files = handouts(runs) | _slides(book, runs) | _figures(runs)
-    hand_over(folder, files, replaces_folders=is_whole_book)
+
+    def write(files: dict[str, bytes]) -> None:
+        hand_over(folder, files, replaces=beside(files if is_whole_book else {}))
+
+    write(handouts(runs) | _slides(book, runs) | _figures(runs))
     for seed in seeds:
         print(f"Variant with seed {seed}", flush=True)
-        files = variant_files(book, sources, options, seed)
-        hand_over(folder, files, replaces_folders=is_whole_book)
+        write(variant_files(book, sources, options, seed))
 
 
 def export_pdf(book: Book, options: Options, folder: Path) -> None:
     # A site of its own, so that one built for students is not replaced by one with solutions.
     with TemporaryDirectory() as temporary:
         site = Path(temporary, "html")
-        build_site(book, options, site)
+        build_site(book, replace(options, force=False), site)
         hand_over(folder, {"book.pdf": print_book(book, site)})
 
 

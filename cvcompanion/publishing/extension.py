@@ -1,9 +1,11 @@
 """The Sphinx extension through which ``jupyter-book build`` runs and shows the chapters."""
 
-import shutil
+import logging
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from sphinx.application import Sphinx
@@ -15,6 +17,7 @@ from cvcompanion.publishing.assets import MATHJAX_SCRIPT, mathjax_files
 from cvcompanion.publishing.book import Book, Options
 from cvcompanion.publishing.cells import outputs_with
 from cvcompanion.publishing.chapter_page import chapter_page, figure_path, published_cells
+from cvcompanion.publishing.deploy import deploy, last_site_notice
 from cvcompanion.publishing.directives import expand_directives
 from cvcompanion.publishing.editions import handout
 from cvcompanion.publishing.links import resolve_links
@@ -38,9 +41,20 @@ def _reported() -> Iterator[None]:
 class _Build:
     """The state of one build, and its answers to Sphinx's events."""
 
-    @_reported()
     def start(self, app: Sphinx, config: Config) -> None:
-        shutil.rmtree(app.outdir, ignore_errors=True)
+        """Send Sphinx to a folder of its own, so that the last site stands until this is whole."""
+        self.html, self._staging = Path(app.outdir), TemporaryDirectory(prefix="cvcompanion-")
+        app.outdir = type(app.outdir)(self._staging.name)
+        for handler in logging.getLogger("sphinx").handlers:
+            handler.filters.insert(0, _is_no_deprecation)
+        try:
+            self._run_chapters(app, config)
+        except BaseException:
+            self._give_up()
+            raise
+
+    @_reported()
+    def _run_chapters(self, app: Sphinx, config: Config) -> None:
         self.book = Book(Path(app.srcdir))
         self.options = Options(**config.cvcompanion_options)
         self.runs = run_chapters(self.book, self.book.chapters, self.options)
@@ -69,9 +83,10 @@ class _Build:
         addresses = {name: f"/{file}" for name, file in self.files.items()}
         source[0] = resolve_links(text, page, addresses)
 
+    @_reported()
     def finish(self, app: Sphinx, error: Exception | None) -> None:
         if error or app._warncount:
-            shutil.rmtree(app.outdir, ignore_errors=True)
+            self._give_up()
             if not error:
                 raise BookFailure("A warning fails the build; see the warnings above.")
             return
@@ -79,6 +94,13 @@ class _Build:
             path = Path(app.outdir, name)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
+        with self._staging:
+            deploy(Path(app.outdir), self.html)
+        app.outdir = type(app.outdir)(self.html)
+
+    def _give_up(self) -> None:
+        self._staging.cleanup()
+        print(last_site_notice(self.html), file=sys.stderr)
 
     def _extra_files(self) -> Iterator[tuple[str, bytes]]:
         for name, content in mathjax_files().items():
@@ -88,6 +110,11 @@ class _Build:
             yield f"{run.page}.ipynb", notebook
             for output in outputs_with(published_cells(run, self.options), "figure"):
                 yield figure_path(run, output), output.data["image/svg+xml"].encode()
+
+
+def _is_no_deprecation(record: logging.LogRecord) -> bool:
+    """A theme's notice about a future version is not a fault in the reader's book."""
+    return record.levelno != logging.WARNING or "deprecated" not in str(record.msg).lower()
 
 
 def _drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], _: Any) -> None:

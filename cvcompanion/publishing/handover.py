@@ -1,44 +1,82 @@
-"""Write files into a folder where people work, without ever overwriting their work."""
+"""Write files where people work, without ever overwriting their work."""
 
-import hashlib
 import json
-from collections.abc import Mapping
+import os
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
+
+from cvcompanion.fingerprints import digest, file_digest
 
 # Holds the digest of each file as it was written. A file that differs has been edited.
 LEDGER = ".cvcompanion.json"
 
 
-def hand_over(folder: Path, files: Mapping[str, bytes], *, replaces_folders: bool = False) -> None:
-    """Write or refresh each file, but keep any that someone has changed or put there.
+def hand_over(
+    folder: Path, files: Mapping[str, bytes], *, replaces: Callable[[str], bool] = lambda _: False
+) -> list[Path]:
+    """Write or refresh each file, and return those kept because someone changed or put them there.
 
-    With ``replaces_folders``, unedited files that an earlier call wrote beside these are
-    removed, so that a dropped chapter does not linger.
+    An unedited file from an earlier call is removed if it is not among these and ``replaces``
+    accepts its name, so that a dropped chapter does not linger.
     """
-    ledger = folder / LEDGER
-    written = json.loads(ledger.read_text(encoding="utf-8")) if ledger.exists() else {}
+    written, kept = read_ledger(folder), []
 
-    def is_edited(name: str) -> bool:
-        path = folder / name
-        return path.exists() and _digest(path.read_bytes()) != written.get(name)
+    def may_replace(name: str, content: bytes | None = None) -> bool:
+        ours = {written.get(name), None if content is None else digest(content)}
+        return is_free(folder / name, lambda path: file_digest(path) in ours)
 
-    subfolders = {Path(name).parent for name in files} if replaces_folders else set()
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        for name in written.keys() - files.keys():
-            if Path(name).parent in subfolders and not is_edited(name):
-                (folder / name).unlink(missing_ok=True)
         for name, content in files.items():
-            path = folder / name
-            if is_edited(name):
-                print(f"Kept {path}, which has been edited. Delete it to get a fresh copy.")
-                continue
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
-            written[name] = _digest(content)
+            if may_replace(name, content):
+                write_whole(folder / name, content)
+                written[name] = digest(content)
+            else:
+                kept.append(folder / name)
+                print(f"Kept {kept[-1]}, which is yours. Delete it to get a fresh copy.")
+        for name in written.keys() - files.keys():
+            if replaces(name) and _is_inside(name) and may_replace(name):
+                (folder / name).unlink(missing_ok=True)
+                del written[name]
+                for parent in Path(name).parents[:-1]:
+                    with suppress(OSError):  # it holds something else
+                        (folder / parent).rmdir()
     finally:
-        ledger.write_text(json.dumps(written, indent=1), encoding="utf-8")
+        write_ledger(folder, written)
+    return kept
 
 
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+def beside(files: Mapping[str, bytes]) -> Callable[[str], bool]:
+    """Accepts the names in the same folders as these files."""
+    folders = {Path(name).parent for name in files}
+    return lambda name: Path(name).parent in folders
+
+
+def is_free(path: Path, is_unedited: Callable[[Path], bool]) -> bool:
+    """Whether writing here loses nothing."""
+    return not os.path.lexists(path) or (path.is_file() and is_unedited(path))
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Write through a second name, so that an interruption leaves no half of a file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def read_ledger(folder: Path) -> dict[str, str]:
+    ledger = folder / LEDGER
+    return json.loads(ledger.read_text(encoding="utf-8")) if ledger.exists() else {}
+
+
+def write_ledger(folder: Path, written: Mapping[str, str]) -> None:
+    write_whole(folder / LEDGER, json.dumps(written, indent=1).encode())
+
+
+def _is_inside(name: str) -> bool:
+    return not Path(name).is_absolute() and ".." not in Path(name).parts

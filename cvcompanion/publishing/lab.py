@@ -8,7 +8,7 @@ from cvcompanion.errors import CvcompanionError
 from cvcompanion.publishing.book import Book, Options
 from cvcompanion.publishing.editions import notebook_file
 from cvcompanion.publishing.execution import with_parameters
-from cvcompanion.publishing.handover import hand_over
+from cvcompanion.publishing.handover import beside, hand_over
 from cvcompanion.publishing.parameters import changed_parameters
 
 
@@ -19,7 +19,7 @@ def write_working_copies(book: Book, options: Options) -> Path:
     for source, changed in changed_parameters(book, book.chapters, options).items():
         cells = with_parameters(source, changed).cells
         copies[f"{source.stem}.ipynb"] = notebook_file(cells, f"notebooks/{source.stem}", addresses)
-    hand_over(book.folder / "lab", copies, replaces_folders=True)
+    hand_over(book.folder / "lab", copies, replaces=beside(copies))
     return book.folder / "lab"
 
 

@@ -1,6 +1,5 @@
 """One self-contained page about a table, from the chapter *Your own data*."""
 
-import hashlib
 import html
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,8 +9,10 @@ from markdown_it import MarkdownIt
 from nbformat import NotebookNode
 
 from cvcompanion.errors import InputError
+from cvcompanion.fingerprints import digest
 from cvcompanion.publishing.cells import has_tag, record_of
 from cvcompanion.publishing.execution import execute_chapter
+from cvcompanion.publishing.handover import is_free, write_whole
 from cvcompanion.publishing.sources import book_sources
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False})
@@ -42,7 +43,7 @@ def check_report(destination: Path) -> None:
     """Refuse a destination that cannot be written, or whose content would be lost."""
     if not destination.parent.is_dir():
         raise InputError(f"there is no folder {str(destination.parent)!r} for the report")
-    if destination.exists() and not (destination.is_file() and _is_unedited(destination)):
+    if not is_free(destination, _is_unedited):
         raise InputError(
             f"{str(destination)!r} exists and is not an unedited report; choose another name"
         )
@@ -58,7 +59,7 @@ def write_report(destination: Path, table: Path, target: str, seed: int, **optio
     title = html.escape(f"Predicting {target} in {table.name}")
     page = _PAGE.format(title=title, body="\n".join(body)).encode("utf-8", "replace")
     check_report(destination)  # the file may have changed while the chapter ran
-    destination.write_bytes(page + _seal(page))
+    write_whole(destination, page + _seal(page))
 
 
 def _render(cell: NotebookNode) -> Iterator[str]:
@@ -79,7 +80,7 @@ def _render(cell: NotebookNode) -> Iterator[str]:
 
 def _seal(page: bytes) -> bytes:
     """Return the last line of a report, by which any later edit shows."""
-    return f"<!-- cvcompanion report {hashlib.sha256(page).hexdigest()} -->\n".encode()
+    return f"<!-- cvcompanion report {digest(page)} -->\n".encode()
 
 
 def _is_unedited(report: Path) -> bool:

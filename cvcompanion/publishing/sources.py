@@ -4,8 +4,8 @@ import shutil
 from pathlib import Path
 
 from cvcompanion.errors import InputError
+from cvcompanion.fingerprints import PACKAGE
 
-PACKAGE = Path(__file__).resolve().parents[1]
 SOURCE_PATTERNS = ("_config.yml", "_toc.yml", "LICENSE*", "notebooks/*.py", "book/**/*")
 
 

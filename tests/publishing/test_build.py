@@ -82,8 +82,108 @@ def test_only_a_change_of_code_or_package_reruns_a_chapter(toy, capsys, monkeypa
     assert "Not many." in (toy / "_build" / "executed" / "limit.ipynb").read_text(encoding="utf-8")
     replace_in(toy / "notebooks" / "limit.py", "print(label)", "print(label, 2)")
     assert reruns()
-    monkeypatch.setattr(runs, "_package_digests", lambda: ["edited"])
+    monkeypatch.setattr(runs, "package_digest", lambda: "edited")
     assert reruns()
+
+
+@pytest.mark.parametrize(
+    ("code", "file"),
+    [
+        ("print(open('data/marks.csv').read())", "data/marks.csv"),
+        (
+            "print(*(p.read_text() for p in __import__('pathlib').Path('data').glob('*')))",
+            "data/new",
+        ),
+        (
+            "import pyarrow.csv; print(pyarrow.csv.read_csv(f'data/{\"marks\"}.csv'))",
+            "data/marks.csv",
+        ),
+        ("import helper; print(helper.VALUE)", "settings.py"),
+    ],
+)
+def test_a_change_to_the_courses_data_or_modules_reruns_a_chapter(
+    toy, capsys, monkeypatch, code, file
+):
+    def reruns(*options):
+        assert main(["build", "--only", "limit", *options]) == 0
+        return "Running limit.py" in capsys.readouterr().out
+
+    monkeypatch.chdir(toy)
+    (toy / "data").mkdir()
+    (toy / "data" / "marks.csv").write_text("VALUE = 1\n")
+    (toy / "helper.py").write_text("from settings import VALUE")
+    (toy / "settings.py").write_text("VALUE = 1")
+    replace_in(toy / "notebooks" / "limit.py", "print(label)", code)
+    assert reruns()
+    (toy / "notes.txt").write_text("no chapter reads this")
+    assert not reruns()
+    (toy / file).write_text("VALUE = 31415\n")
+    assert reruns()
+    assert (
+        "VALUE = 31415" in (ran := (toy / "_build/executed/limit.ipynb").read_text())
+        or "31415\\n" in ran
+    )
+
+
+def test_a_rerun_can_be_forced(toy, capsys):
+    assert main(["build", str(toy), "--force"]) == 0
+    assert capsys.readouterr().out.count("Running limit.py") == 1
+
+
+def test_a_deprecation_is_recorded_and_kept_off_the_page(toy):
+    code = "import warnings; warnings.warn('fading'[::-1], FutureWarning); print(label)"
+    replace_in(toy / "notebooks" / "limit.py", "print(label)", code)
+    assert main(["build", str(toy)]) == 0
+    assert "gnidaf" not in article(toy, "notebooks/limit").text
+    ran = nbformat.read(toy / "_build" / "executed" / "limit.ipynb", as_version=4)
+    assert ran.metadata.cvcompanion.deprecations == ["FutureWarning: gnidaf"]
+
+
+@pytest.mark.parametrize("build", [lambda book: main(["build", str(book)]), jupyter_book_build])
+def test_a_build_removes_only_what_it_wrote(toy, tmp_path, build):
+    public = (toy / "_build" / "html").rename(tmp_path / "public_html")
+    (toy / "_build" / "html").symlink_to(public)
+    theirs = ["CNAME", ".git/HEAD", "notebooks/handout.pdf", "_images/prices/line.svg"]
+    for name in theirs:
+        (public / name).parent.mkdir(exist_ok=True)
+        (public / name).write_text("mine")
+    replace_in(toy / "_toc.yml", "      - file: notebooks/prices\n", "")
+    build(toy)
+    assert [(public / name).read_text() for name in theirs] == ["mine"] * 4
+    assert not (public / "notebooks" / "prices.html").exists()
+
+
+def test_a_page_of_the_readers_own_is_kept_and_the_build_says_so(toy, capsys):
+    page = toy / "_build" / "html" / "notebooks" / "limit.html"
+    page.write_text("mine")
+    assert main(["build", str(toy)]) == 1
+    assert "will not overwrite" in capsys.readouterr().err
+    assert page.read_text() == "mine"
+
+
+def test_a_site_from_the_first_release_is_replaced_cleanly(toy):
+    html = toy / "_build" / "html"
+    (html / ".cvcompanion.json").unlink()
+    (html / "CNAME").write_text("mine")
+    replace_in(toy / "_toc.yml", "      - file: notebooks/prices\n", "")
+    assert main(["build", str(toy)]) == 0
+    assert not list(html.rglob("*prices*"))
+    assert (html / "CNAME").exists()
+
+
+def site_files(book):
+    return {p: p.read_bytes() for p in (book / "_build" / "html").rglob("*") if p.is_file()}
+
+
+def test_an_interrupted_build_keeps_the_last_site(toy, capsys, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    before = site_files(toy)
+    monkeypatch.setattr("cvcompanion.publishing.extension.resolve_links", interrupt)
+    assert main(["build", str(toy)]) == 130
+    assert "is the old one" in capsys.readouterr().err
+    assert site_files(toy) == before
 
 
 def test_a_dropped_chapter_leaves_no_page_or_link_under_plain_jupyter_book(toy):
@@ -114,17 +214,20 @@ def test_a_site_without_solutions_holds_none_in_any_file(toy):
         ("import warnings; warnings.warn('shaky')", r"limit.py gave a warning.*UserWarning: shaky"),
     ],
 )
-def test_a_bad_cell_is_reported_and_leaves_no_site(toy, capsys, code, message):
+def test_a_bad_cell_is_reported_and_keeps_the_last_site(toy, capsys, code, message):
+    before = site_files(toy)
     replace_in(toy / "notebooks" / "limit.py", "print(label)", code)
     assert main(["build", str(toy)]) == 1
-    assert re.search(message, capsys.readouterr().err, re.DOTALL)
-    assert not (toy / "_build" / "html").exists()
+    assert re.search(f"is the old one.*{message}", capsys.readouterr().err, re.DOTALL)
+    assert site_files(toy) == before
 
 
 def test_a_sphinx_warning_fails_every_build(toy):
+    before = site_files(toy)
     replace_in(toy / "book" / "index.md", "Read", "{ref}`nowhere`")
     assert main(["build", str(toy)]) == 1
     second = jupyter_book_build(toy)
     assert second.returncode != 0
     assert "nowhere" in second.stderr
-    assert not (toy / "_build" / "html").exists()
+    assert "is the old one" in second.stderr
+    assert site_files(toy) == before

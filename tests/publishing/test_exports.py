@@ -51,7 +51,7 @@ def test_only_our_own_unedited_files_are_replaced_or_removed(tmp_path):
     hand_over(tmp_path, dict.fromkeys(["dropped", "dropped-but-edited", "kept"], b"old"))
     (tmp_path / "dropped-but-edited").write_bytes(b"mine")
     (tmp_path / "theirs").write_bytes(b"mine")
-    hand_over(tmp_path, {"kept": b"new", "theirs": b"new"}, replaces_folders=True)
+    hand_over(tmp_path, {"kept": b"new", "theirs": b"new"}, replaces=lambda name: True)
     assert {path.name: path.read_bytes() for path in tmp_path.glob("[!.]*")} == {
         "dropped-but-edited": b"mine",
         "kept": b"new",

@@ -34,3 +34,9 @@ def test_a_chapter_has_the_books_shape(path):
     assert tags.count("parameters") == 1
     assert tags.count("exercise") >= 3
     assert prose.index("## In practice") < prose.index("## Exercises")
+
+
+@pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)
+def test_a_chapter_meets_no_deprecation(book_dir, path):
+    ran = jupytext.read(book_dir / "_build" / "executed" / f"{path.stem}.ipynb")
+    assert ran.metadata["cvcompanion"]["deprecations"] == []

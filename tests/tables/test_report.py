@@ -42,4 +42,4 @@ def test_report_without_the_extra_gets_one_line(command, sales_file, tmp_path, m
     monkeypatch.setattr(book, "find_spec", lambda module: None)
     status, _, err = command(sales_file, "--target", "price", "--report", tmp_path / "out.html")
     assert (status, err.count("\n")) == (1, 1)
-    assert "cvcompanion[book]" in err
+    assert '".[book]"' in err

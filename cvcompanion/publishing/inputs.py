@@ -1,0 +1,76 @@
+"""The files of the course's own that a chapter's outputs depend on."""
+
+import ast
+import os
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from importlib.util import source_from_cache
+from pathlib import Path
+
+from nbformat import NotebookNode
+
+from cvcompanion.fingerprints import digest, file_digest, is_installed
+from cvcompanion.publishing.cells import code_cells
+
+
+def input_digests(notebook: NotebookNode, read: Iterable[str], wrote: Iterable[str]) -> dict:
+    """By path, relative to the working folder where it lies within that.
+
+    The kernel's log misses what compiled libraries and workers open, so paths that the code
+    spells out count too.
+    """
+    here = Path.cwd()
+    paths = {_source_of(Path(path)) for path in read if _is_the_courses(Path(path), here)}
+    for named in _named_paths(notebook):
+        paths |= {named, *named.rglob("*")} if named.is_dir() else {named}
+    paths = {path for path in paths - set(map(Path, wrote)) if "__pycache__" not in path.parts}
+    names = (path.relative_to(here) if path.is_relative_to(here) else path for path in paths)
+    return {name.as_posix(): _digest(name) for name in sorted(names)}
+
+
+def are_unchanged(digests: dict[str, str]) -> bool:
+    return all(_digest(Path(name)) == known for name, known in digests.items())
+
+
+def _digest(path: Path) -> str:
+    """A folder counts by the names in it. A file that is missing may yet appear."""
+    with suppress(OSError):
+        if path.is_dir():
+            names = (name for name in os.listdir(path) if not name.startswith((".", "_")))
+            return digest(repr(sorted(names)).encode())
+        if path.is_file():
+            return file_digest(path)
+    return "missing"
+
+
+def _source_of(path: Path) -> Path:
+    is_bytecode = path.suffix == ".pyc" and path.parent.name == "__pycache__"
+    return Path(source_from_cache(path)) if is_bytecode else path
+
+
+def _is_the_courses(path: Path, here: Path) -> bool:
+    """Not the software's own files, settings, caches or scratch."""
+    if is_installed(f"{path}{os.sep}") or path.is_relative_to(sys.prefix):
+        return False
+    if path.is_relative_to(here):
+        return not any(part.startswith(".") for part in path.relative_to(here).parts)
+    system = ("/proc", "/sys", "/dev", "/etc", "/usr", "/var", "/run", f"{Path.home()}/Library")
+    is_scratch = path.is_relative_to(tempfile.gettempdir()) and not path.is_file()
+    is_hidden = any(part.startswith(".") or part == "AppData" for part in path.parts)
+    return not (is_hidden or is_scratch or any(map(path.is_relative_to, system)))
+
+
+def _named_paths(notebook: NotebookNode) -> Iterator[Path]:
+    """Files that a string names, and folders that one starts with, as in f"data/{year}.csv"."""
+    for cell in code_cells(notebook):
+        with suppress(SyntaxError):  # IPython's magics
+            for node in ast.walk(ast.parse(cell.source)):
+                if not (isinstance(node, ast.Constant) and isinstance(node.value, str)):
+                    continue
+                folder = os.path.normpath(os.path.dirname(node.value))
+                if os.path.isfile(node.value):
+                    yield Path(os.path.abspath(node.value))
+                elif folder[0].isalnum() and not os.path.isabs(folder) and os.path.isdir(folder):
+                    yield Path(os.path.abspath(folder))

@@ -1,0 +1,52 @@
+"""Start a chapter's kernel, and log the files that it reads and the deprecations that it meets.
+
+This runs as a script, so that nothing is imported before the kernel is ready.
+"""
+
+import json
+import os
+import sys
+import warnings
+from typing import Any
+
+DEPRECATIONS = (DeprecationWarning, PendingDeprecationWarning, FutureWarning)
+READS = {"open", "os.listdir", "os.scandir", "sqlite3.connect"}
+
+
+def main(log_path: str, *arguments: str) -> None:
+    from ipykernel.kernelapp import IPKernelApp
+
+    app = IPKernelApp.instance()
+    app.initialize(list(arguments))
+    log, seen, show = open(log_path, "a", encoding="utf-8"), set(), warnings.showwarning  # noqa: SIM115
+
+    def record(kind: str, text: str) -> None:
+        if (kind, text) not in seen:
+            seen.add((kind, text))
+            print(json.dumps([kind, text]), file=log, flush=True)
+
+    def on_event(event: str, details: tuple) -> None:
+        if event in READS and isinstance(details[0], str | bytes | os.PathLike):
+            # Python lists a folder to import from it; that is not the chapter's reading.
+            if event == "os.listdir" and "importlib" in sys._getframe(1).f_code.co_filename:
+                return
+            is_written = event == "open" and details[2] & (os.O_WRONLY | os.O_TRUNC)
+            record("wrote" if is_written else "read", os.path.abspath(os.fsdecode(details[0])))
+
+    def on_warning(message: Warning | str, category: type[Warning], *place: Any) -> None:
+        if issubclass(category, DEPRECATIONS):
+            record("deprecation", f"{category.__name__}: {message}")
+        else:
+            show(message, category, *place)
+
+    sys.path.insert(0, "")  # as in Jupyter, a chapter can import the course's modules
+    sys.addaudithook(on_event)
+    warnings.showwarning = on_warning  # type: ignore[assignment]
+    warnings.filterwarnings("default", category=DeprecationWarning, module="cvcompanion")
+    # Workers write straight to the cell's stderr.
+    os.environ["PYTHONWARNINGS"] = ",".join(f"ignore::{each.__name__}" for each in DEPRECATIONS)
+    app.start()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
