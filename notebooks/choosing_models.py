@@ -102,8 +102,8 @@ show(
 optimism = winner_truth - winner_score
 finding(
     "winners-curse",
-    "The winner's score is optimistic, and more so the more candidates it beat.",
-    optimism[:, -1].mean() > max(0, optimism[:, 0].mean()) + 0.02 * noise_sd,
+    "The best of many scores is optimistic, and more so than a single candidate's.",
+    optimism[:, -1].mean() > max(0, optimism[:, 0].mean()),
     f"With one candidate, the true RMSE minus the score is {mean_of(optimism[:, 0], ',.0f')} dollars. For the best of {tries[-1]} it is {mean_of(optimism[:, -1], ',.0f')}.",
 )
 
@@ -193,8 +193,8 @@ show(
 # %% tags=["remove-input"]
 finding(
     "screening-outside",
-    "Screening outside cross-validation reports almost no error where the truth is 50%.",
-    outside.mean() < 0.1 and abs(inside.mean() - 0.5) < 0.08,
+    "Screening outside cross-validation reports under 5% error where the truth is 50%, and screening inside comes within five points of it.",
+    outside.mean() < 0.05 and abs(inside.mean() - 0.5) < 0.05,
     f"It reports {mean_of(100 * outside, '.1f')}% on average. Screening inside each fold reports {mean_of(100 * inside, '.1f')}%.",
 )
 
@@ -251,9 +251,8 @@ own_score, around, truth = repeat(search_once, n_searches, seed).T
 # %% tags=["remove-input"]
 finding(
     "search-assessed",
-    "Cross-validating the whole search gives a fair estimate of the tuned model's error.",
-    abs(np.mean(around - truth))
-    < 0.015 * noise_sd + 3 * np.std(around - truth) / np.sqrt(n_searches),
+    "Cross-validating the whole search estimates the tuned model's error to within 3% on average.",
+    abs(np.mean(around / truth) - 1) < 0.03,
     f"Over {n_searches} samples, its estimate minus the truth is {mean_of(around - truth, ',.0f')} dollars. For the search's own best score, the same gap is {mean_of(own_score - truth, ',.0f')}.",
 )
 
@@ -352,11 +351,12 @@ table.assign(
 )
 
 # %% tags=["remove-input"]
+sides = runs.groupby("scenario")[["below", "above"]].mean().stack()
 finding(
     "compare-covers",
-    "`compare` misses at about the promised rate or less.",
-    (runs.below | runs.above).mean() < 0.135,
-    f"Over the three sizes, the true difference lay below its 90% interval {rate(runs.below)} of the time, and above it {rate(runs.above)}.",
+    "At each size and on each side, `compare` misses less than twice as often as the promised 5%.",
+    sides.max() < 0.1,
+    f"The six rates in the table run from {sides.min():.1%} to {sides.max():.1%}, so it can be too cautious on one side and too bold on the other.",
 )
 
 # %% [markdown]

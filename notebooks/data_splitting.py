@@ -121,8 +121,8 @@ show(
 # %% tags=["remove-input"]
 finding(
     "refit-bias",
-    "The test score is too pessimistic for the refitted model.",
-    (runs.tested - runs.refitted).mean() > 0,
+    "On average, the test score is too pessimistic for the refitted model.",
+    (runs.estimate**2 - runs.refitted**2).mean() > 0,
     f"Refitting lowers the true RMSE by {mean_of(runs.tested - runs.refitted, ',.0f')} dollars on average. The gain is itself uncertain, with a standard "
     f"deviation of {dollars((runs.tested - runs.refitted).std())} between samples, and the interval allows for neither.",
 )
@@ -153,8 +153,9 @@ plots.coverage_table(on_farms, "miss").rename(index="Against the {} model".forma
 # %% tags=["remove-input"]
 finding(
     "small-test-set",
-    "With a test set this small, the interval misses too often even for the model that was tested.",
-    on_farms.miss.tested > 0.125 and on_farms.above.tested > 2 * on_farms.below.tested,
+    "With a test set this small, the interval misses too often even for the model that was tested, and mostly above.",
+    on_farms.miss.tested > 0.1 + 2 * on_farms.miss_se.tested
+    and on_farms.above.tested > on_farms.below.tested,
     f"With {len(test)} test rows, that model's true error lay above the interval {rate(runs.tested > runs.high)} of the time and below it "
     f"{rate(runs.tested < runs.low)}.",
 )
@@ -194,8 +195,8 @@ show(fig, "fixed-p", "Both curves of misses fall toward 10% as the rows grow.")
 # %% tags=["remove-input"]
 finding(
     "refit-fixed-p",
-    "With many rows for each feature, one interval serves both models.",
-    fixed_p.miss[1600, "refitted"] < 0.145,
+    "With many rows for each feature, one interval serves both models, to within three points of its promise.",
+    (abs(fixed_p.miss[1600] - 0.1) < 0.03).all(),
     f"At 1,600 rows it misses the tested model's error {miss_rate(fixed_p.loc[1600, 'tested'])} of the time, and the refitted model's "
     f"{miss_rate(fixed_p.loc[1600, 'refitted'])}.",
 )
@@ -242,8 +243,8 @@ show(
 crowded = summaries[2.5]
 finding(
     "refit-invalidates",
-    "When features grow with rows, more data does not make the interval valid for the refitted model.",
-    crowded.miss[400, "refitted"] > max(0.17, crowded.miss[400, "tested"] + 0.05),
+    "When features grow with rows, eight times the data still leave the interval missing the refitted model's error at least twice as often as promised.",
+    crowded.miss[400, "refitted"] >= 0.2,
     f"With 400 rows and 160 features it misses the tested model's error {miss_rate(crowded.loc[400, 'tested'])} of the time, and the refitted model's "
     f"{miss_rate(crowded.loc[400, 'refitted'])}. At five rows to a feature and 800 rows, the figures are {miss_rate(summaries[5].loc[800, 'tested'])} and "
     f"{miss_rate(summaries[5].loc[800, 'refitted'])}.",
@@ -289,7 +290,7 @@ show(
 largest = by_ratio[2.5][400]
 finding(
     "refit-safe-side",
-    "The misses that refitting causes are on the safe side.",
+    "Over three quarters of those misses are on the safe side.",
     (largest.refitted < largest.low).mean() > 3 * (largest.refitted > largest.high).mean(),
     f"With 400 rows and 160 features, the refitted model's error lay below the interval {rate(largest.refitted < largest.low)} of the time, and above it "
     f"{rate(largest.refitted > largest.high)}.",

@@ -64,8 +64,8 @@ print(f"By hand: {np.sqrt(max(trend(20), min(yearly))):,.0f}   Package: {forward
 # %% [markdown]
 # With `time=`, `assess` does just this. It tests on the later half of the rows, a period at a time,
 # and carries the trend in the errors one period further. Its interval allows for chance, and also
-# for the next period differing from the last as much as past periods differed from one another. The
-# result states that assumption.
+# for the next period differing from the last as much as past periods differed from one another. It
+# is for the error to *expect* next year. The score on next year's twenty sales has luck of its own.
 
 # %%
 forward
@@ -118,7 +118,7 @@ runs = study(dependent, splits, n_simulations=n_simulations)
 summary = cvc.summarize_coverage(runs)
 
 # %% tags=["hide-input"]
-fig = plots.miss_bars(summary, "With the wrong split, even a good method misses most of the time")
+fig = plots.miss_bars(summary, "With the wrong split, even a good method misses again and again")
 show(
     fig,
     "wrong-split",
@@ -130,19 +130,19 @@ for key, name, claim in [
     (
         "temporal-split",
         "Drifting prices",
-        "When prices drift, a random split understates next year's error, and a temporal split largely repairs it.",
+        "When prices drift, a random split's upper end is too low over a third of the time, and a temporal split's under 8% of the time.",
     ),
     (
         "grouped-split",
         "New counties",
-        "When rows come in groups, a random split understates the error on new groups, and a grouped split repairs it.",
+        "For new groups, a random split's upper end is too low over a third of the time, and a grouped split's under 8% of the time.",
     ),
 ]:
     wrong, right = summary.loc[name, "Random split"], summary.loc[name, "Right split"]
     finding(
         key,
         claim,
-        wrong.above > 0.3 and right.above < 0.13,
+        wrong.above > 1 / 3 and right.above < 0.08,
         f"The truth lay above the interval {miss_rate(wrong, 'above')} of the time with the first, and {miss_rate(right, 'above')} with the second, which was {right.median_width / wrong.median_width:.1f} times as wide.",
     )
 
@@ -225,8 +225,9 @@ flat, rising = (
 )
 finding(
     "real-sales",
-    "On real sales, the temporal split is much the better guide where prices rose, and adds little where they did not.",
-    abs(rising[1] - rising[2]) < abs(rising[0] - rising[2]) and abs(flat[0] / flat[2] - 1) < 0.15,
+    "On real sales, the temporal split is off by under half as much as the random one where prices rose. Where they did not, both are within a tenth.",
+    abs(rising[1] - rising[2]) < abs(rising[0] - rising[2]) / 2
+    and all(abs(each / flat[2] - 1) < 0.1 for each in flat),
     "In Texas the random split estimated {}, the temporal split {}, and the last year's error was {}. ".format(
         *map(dollars, rising)
     )
@@ -288,15 +289,15 @@ show(
 finding(
     "not-only-small-data",
     "It is not only a small-data problem: ten times the rows do not help if the features grow with them.",
-    atlas.miss[0, 500, 0.5] > 0.28 and atlas.miss[0, 500, 0.02] < 0.16,
+    atlas.miss[0, 500, 0.5] >= atlas.miss[0, 50, 0.5] > 0.1,
     f"With no penalty and one feature to two rows, the naive interval misses {miss_rate(atlas.loc[0, 50, 0.5])} of the time at 50 rows, and {miss_rate(atlas.loc[0, 500, 0.5])} at 500. "
     f"With 500 rows and one feature to fifty, it misses {miss_rate(atlas.loc[0, 500, 0.02])}.",
 )
 crowded = atlas.miss.xs(0.5, level=2).groupby(level=0).mean()
 finding(
     "penalty-helps",
-    "A ridge penalty eases the problem.",
-    crowded[1] < crowded[0] - 0.1,
+    "A ridge penalty eases the problem, and a heavier one more so.",
+    crowded[1] < crowded[0.1] < crowded[0],
     f"At one feature to two rows, averaged over the sizes, misses fall from {crowded[0]:.0%} with no penalty to {crowded[0.1]:.0%} with a light one and {crowded[1]:.0%} with a heavy one, "
     f"each give or take {100 * atlas.miss_se.max() / np.sqrt(len(sizes)):.0f} points.",
 )

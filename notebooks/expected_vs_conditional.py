@@ -167,8 +167,8 @@ bias = {
 }
 finding(
     "esl-unbiased",
-    "On average, both kinds of cross-validation are close to the expected error.",
-    all(abs(each.mean()) < 0.08 for each in bias.values()),
+    "On average, both kinds of cross-validation are within 5% of the expected error.",
+    all(abs(each.mean()) < 0.05 for each in bias.values()),
     f"Averaged over sizes, 10-fold CV is off by {plots.mean_of(100 * bias['10-fold CV'], '+.1f')}% and "
     f"leave-one-out by {plots.mean_of(100 * bias['Leave-one-out'], '+.1f')}%.",
 )

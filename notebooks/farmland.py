@@ -216,7 +216,7 @@ show(fig, "verdict", f"Both models' intervals and true errors. The chosen one's 
 finding(
     "kent-interval-misses",
     "Our own interval misses the true error.",
-    where == "above",
+    where != "inside",
     f"The {chosen.lower()} model's true RMSE is {dollars(truth)}, against an interval from "
     f"{dollars(interval.low)} to {dollars(interval.high)}.",
 )
@@ -241,8 +241,8 @@ sample_noise = (price - fair_price(acres[:, 0])).std()
 largest = np.sort(e)[::-1][: max(1, n_farms // 10)]
 finding(
     "lucky-sample",
-    "This sample was a lucky one.",
-    sample_noise < 0.95 * noise_sd,
+    "This sample was a lucky one, with less noise than usual.",
+    sample_noise < noise_sd,
     f"Its noise has a standard deviation of {dollars(sample_noise)}, where the population's has "
     f"{dollars(noise_sd)}.",
 )
@@ -311,8 +311,8 @@ show(
 # %% tags=["remove-input"]
 finding(
     "one-feature-lopsided",
-    "With one feature the naive interval misses a little too often, and mostly on the high side.",
-    0.1 < (runs.below | runs.above).mean() < 0.17 and runs.above.mean() > runs.below.mean(),
+    "With one feature the naive interval misses too often, by less than half again, and mostly on the high side.",
+    0.1 < (runs.below | runs.above).mean() < 0.15 and runs.above.mean() > runs.below.mean(),
     f"In {n_simulations:,} samples the truth lay below the interval {rate(runs.below)} of the time "
     f"and above it {rate(runs.above)}, where 5% was promised for each.",
 )

@@ -117,7 +117,7 @@ low, high = np.sqrt(np.quantile(err_xy, [0.05, 0.95]))
 finding(
     "three-errors-differ",
     "The true error varies from model to model, and mostly because of the prices, not the design.",
-    within > 3 * between,
+    within > between,
     f"With {n_features} features, nine in ten of these models have a true RMSE between {dollars(low)} and "
     f"{dollars(high)}. Redrawing the prices accounts for about {within / (within + between):.0%} of the "
     "variance.",
@@ -293,8 +293,8 @@ show(
 # %% tags=["remove-input"]
 finding(
     "prediction-interval",
-    "An interval for the error shrinks toward nothing as data grow; a prediction interval does not.",
-    error_widths[-1] < error_widths[0] / 4 and price_widths[-1] > price_widths[0] / 2,
+    "With 64 times the sales, an interval for the error shrinks to under a quarter of its width, while a prediction interval keeps over three quarters.",
+    error_widths[-1] < error_widths[0] / 4 and price_widths[-1] > 0.75 * price_widths[0],
     f"From {sizes[0]:,} sales to {sizes[-1]:,}, the first goes from {dollars(error_widths[0])} wide to "
     f"{dollars(error_widths[-1])}, and the second from {dollars(price_widths[0])} to "
     f"{dollars(price_widths[-1])}.",

@@ -95,7 +95,7 @@ show(
 finding(
     "naive-misses",
     "The naive interval misses about twice as often as it promises.",
-    0.16 < missed.mean() < 0.26,
+    round(missed.mean() / 0.1) == 2,
     f"With {n_farms} farms and {n_features} features, it missed {rate(missed)} of the time: {rate(runs.below)} below and "
     f"{rate(runs.above)} above.",
 )
@@ -172,8 +172,8 @@ show(
 inflation_error = inflation * np.sqrt(2 / len(losses))
 finding(
     "losses-correlated",
-    "A tiny correlation between held-out losses inflates the variance of their mean substantially.",
-    0 < rho < 0.03 and inflation > 1.15,
+    "A correlation of under 0.01 between held-out losses adds over a quarter to the variance of their mean.",
+    0 < rho < 0.01 and inflation > 1.25,
     f"The average correlation between two farms' losses is {rho:.4f} ± {inflation_error / (n_farms - 1):.4f}, which makes the variance "
     f"{inflation:.2f} ± {inflation_error:.2f} times what the naive formula assumes.",
 )
@@ -216,8 +216,8 @@ show(
 # %% tags=["remove-input"]
 finding(
     "misses-shrink-with-n",
-    "For a fixed number of features, more rows bring the naive interval back to its promise.",
-    by_shape.miss[20, 40] > 0.3 and by_shape.miss[20, 1600] < 0.14,
+    "For a fixed number of features, more rows bring the naive interval's misses from over 30% to within three points of its promise.",
+    by_shape.miss[20, 40] > 0.3 and abs(by_shape.miss[20, 1600] - 0.1) < 0.03,
     f"With 20 features it misses {miss_rate(by_shape.loc[20, 40])} of the time at 40 rows, and {miss_rate(by_shape.loc[20, 1600])} at 1,600. "
     f"With 2 features and 40 rows it misses {miss_rate(by_shape.loc[2, 40])}.",
 )
@@ -253,7 +253,7 @@ show(fig, "folds", "Total misses stay well above 10% for every number of folds."
 # %% tags=["remove-input"]
 finding(
     "folds-no-cure",
-    "No number of folds repairs the interval.",
+    "No number of folds that we tried brings the misses under 15%.",
     by_folds.miss.min() > 0.15,
     f"It misses {miss_rate(by_folds.loc[5])} of the time with 5 folds, {miss_rate(by_folds.loc[10])} with 10, and {miss_rate(by_folds.loc[100])} with "
     f"leave-one-out. With 2 folds it misses {miss_rate(by_folds.loc[2])}.",
@@ -319,7 +319,7 @@ say(f"""
 finding(
     "bank-misled",
     "The upper end that we give the bank is too low about twice as often as promised.",
-    0.08 < just_over.mean() < 0.15,
+    round(just_over.mean() / 0.05) == 2,
     f"The true error exceeds it in {rate(just_over)} of data sets, where 5% is promised. In those data sets it does so by "
     f"{dollars((runs.true_error - runs.high)[just_over].mean())} on average.",
 )
@@ -335,8 +335,8 @@ finding(
 #
 # ## In practice
 #
-# - Divide your number of features by your number of rows. At one to five, expect a naive 90%
-#   interval to miss about twice as often as it should.
+# - Count your rows for each feature. With five rows to a feature, expect a naive 90% interval to
+#   miss about twice as often as it should.
 # - Do not expect more folds, or the spread between the folds' scores, to reveal the missing
 #   variance. The folds err together.
 # - Check the upper side by itself, since that is where a promise gets broken.

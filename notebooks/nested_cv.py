@@ -242,13 +242,13 @@ widening = summary.width.nested_cv / summary.width.naive_cv
 finding(
     "nested-covers",
     "Nested CV brings the total misses within the promise.",
-    summary.miss.nested_cv < 0.115 and summary.miss.naive_cv > summary.miss.nested_cv + 0.04,
+    summary.miss.nested_cv <= 0.1 < summary.miss.naive_cv,
     f"It missed {rate(nested.below | nested.above)} of the time, where the naive interval missed {rate(naive.below | naive.above)}. Its intervals were "
     f"{widening:.2f} times as wide.",
 )
 finding(
     "nested-lopsided",
-    "Its misses are not shared evenly.",
+    "It misses above more than twice as often as below.",
     summary.above.nested_cv > 2 * summary.below.nested_cv,
     f"The truth lay above the interval {rate(nested.above)} of the time, and below it {rate(nested.below)}.",
 )
@@ -299,8 +299,8 @@ show(
 # %% tags=["remove-input"]
 finding(
     "nested-repetitions",
-    "It takes hundreds of repetitions to make the width steady.",
-    unsteadiness[10] > 0.07 and unsteadiness[200] < unsteadiness[10] / 2,
+    "It takes hundreds of repetitions to steady the width to within a tenth.",
+    unsteadiness[50] > 0.1 >= unsteadiness[[200, 800]].min(),
     f"Over {n_seeds} seeds, the width's standard deviation is {unsteadiness[10]:.0%} of its mean at 10 repetitions, {unsteadiness[50]:.0%} at 50 and "
     f"{unsteadiness[200]:.0%} at 200.",
 )
@@ -348,7 +348,7 @@ say(f"""
 """)
 finding(
     "nested-one-feature",
-    "With one feature, nested CV changes little.",
+    "With one feature, nested CV moves the bound by under 4%.",
     abs(bound.high / plain.high - 1) < 0.04,
     f"The naive bound from ten shuffled folds is {dollars(plain.high)}.",
 )

@@ -136,7 +136,7 @@ show(fig, "opening", "CV estimates against true errors. Those far from the diago
 finding(
     "opening-example",
     "In the paper's opening example, a 90% interval misses about three times in ten.",
-    0.23 < missed.mean() < 0.38,
+    round(10 * missed.mean()) == 3,
     f"The truth lay below the naive interval {rate(opening.below)} of the time and above it "
     f"{rate(opening.above)}, for {rate(missed)} in all. The mean true error was "
     f"{plots.mean_of(opening.true_error, '.3f')}.",
@@ -172,8 +172,8 @@ by_method = {method: rows for method, rows in runs.groupby("method")}
 misses = {method: rows.below | rows.above for method, rows in by_method.items()}
 finding(
     "paper-nested-covers",
-    "Over the paper's experiments, nested CV misses at about the promised rate or less, and naive CV far more often.",
-    misses["nested_cv"].mean() < 0.125 and misses["naive_cv"].mean() > 0.15,
+    "Pooled over the paper's experiments, nested CV misses under 12% of the time, and naive CV over 15%.",
+    misses["nested_cv"].mean() < 0.12 and misses["naive_cv"].mean() > 0.15,
     f"Pooling them all, naive CV missed {rate(misses['naive_cv'])} of the time, data splitting "
     f"{rate(misses['holdout'])} and nested CV {rate(misses['nested_cv'])}.",
 )
@@ -237,7 +237,7 @@ show(fig, "widths", "Widths of nested CV and of data splitting, relative to naiv
 finding(
     "paper-widths",
     "Nested CV pays for its coverage in width, but usually pays less than data splitting.",
-    ratios.nested_cv.median() > 1.1 and narrower > len(ratios) / 2,
+    ratios.nested_cv.median() > 1 and narrower > len(ratios) / 2,
     f"In the median experiment it was {ratios.nested_cv.median():.2f} times as wide as the naive "
     f"interval, and data splitting {ratios.holdout.median():.2f} times.",
 )
@@ -259,7 +259,7 @@ small = summary.loc["Least squares, n=40"]
 finding(
     "paper-bias",
     "With few rows for each feature, the uncorrected estimates are too pessimistic.",
-    0 < small.bias.naive_cv < small.bias.holdout,
+    min(small.bias.naive_cv, small.bias.holdout) > 0,
     f"For least squares on 40 rows the mean true error was {small.true_error.naive_cv:.2f}. The bias "
     f"was {small.bias.naive_cv:.2f} ± {small.bias_se.naive_cv:.2f} for naive CV, "
     f"{small.bias.holdout:.2f} ± {small.bias_se.holdout:.2f} for data splitting and "

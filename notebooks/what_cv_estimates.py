@@ -183,8 +183,8 @@ def within(values):
 r, r_text = correlation(within(real), within(err_xy))
 finding(
     "independence",
-    "Given the features, the CV estimate is uncorrelated with the true error.",
-    abs(r) < 3.5 / np.sqrt(err_xy.size),
+    "Given the features, the CV estimate shows no correlation with the true error, to within three Monte Carlo errors.",
+    abs(r) < 3 / np.sqrt(err_xy.size),
     f"Among auctions of the same farms, the correlation is {r_text}.",
 )
 gaps = [
@@ -192,8 +192,8 @@ gaps = [
 ]
 finding(
     "imaginary-prices",
-    "The imaginary prices do as well as the real ones.",
-    abs(np.mean(gaps[0] - gaps[1])) < 3.5 * np.std(gaps[0] - gaps[1]) / np.sqrt(n_designs),
+    "The imaginary prices do as well as the real ones, to within three Monte Carlo errors.",
+    abs(np.mean(gaps[0] - gaps[1])) < 3 * np.std(gaps[0] - gaps[1]) / np.sqrt(n_designs),
     f"The estimate from the real prices is on average {dollars(gaps[0].mean())} from our model's true RMSE, and the one from "
     f"the imaginary prices {dollars(gaps[1].mean())}. The difference is {mean_of(gaps[0] - gaps[1], ',.0f')} dollars.",
 )
@@ -272,8 +272,8 @@ finding(
 rivals = {name: correlation(within(estimates[name]), within(err_xy)) for name in list(methods)[1:]}
 finding(
     "other-estimators",
-    "Data splitting, Cp and the bootstrap share the blindness.",
-    all(abs(r) < 3.5 / np.sqrt(err_xy.size) for r, _ in rivals.values()),
+    "Data splitting, Cp and the bootstrap share the blindness, to the same precision.",
+    all(abs(r) < 3 / np.sqrt(err_xy.size) for r, _ in rivals.values()),
     f"Given the features, their correlations with the true error are {', '.join(text for _, text in rivals.values())}.",
 )
 
@@ -331,8 +331,8 @@ show(
 slope_error = 1 / np.sqrt(n_simulations * len(sizes) * np.var(np.log(sizes)))
 finding(
     "rates",
-    "When features grow with rows, the gap between the true error and its average never becomes negligible.",
-    abs(slopes.model + 0.5) < 0.2 and abs(slopes.cv + 0.5) < 0.2 and slopes.design < -0.8,
+    "When features grow with rows, the model's own luck shrinks at the pace of the CV estimate's noise, to within a tenth in slope, and the design's luck faster than both.",
+    abs(slopes.model - slopes.cv) < 0.1 and slopes.design < min(slopes.model, slopes.cv),
     f"On log scales the slopes are {slopes.cv:.2f} for the CV estimate, {slopes.model:.2f} for the model's own luck and "
     f"{slopes.design:.2f} for the design's, each give or take {slope_error:.2f}. A slope of −0.5 is the familiar $1/\\sqrt{{n}}$.",
 )
@@ -408,9 +408,11 @@ show(
 # %% tags=["remove-input"]
 finding(
     "correlation-returns",
-    "Under a penalty the independence fails, and with a wrong model a correlation comes in through the design.",
-    max(abs(cases[name][0]) for name in ("Ridge, heavy", "Lasso")) > 0.2
-    and abs(cases["Wrong model"][0]) > 0.15,
+    "A heavy ridge penalty, the lasso and a wrong model each bring a correlation of over three Monte Carlo errors.",
+    all(
+        abs(cases[name][0]) > 3 / np.sqrt(n_simulations)
+        for name in ("Ridge, heavy", "Lasso", "Wrong model")
+    ),
     "The correlations are: "
     + "; ".join(f"{name.lower()}, {text}" for name, (_, text) in cases.items())
     + ".",

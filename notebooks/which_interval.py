@@ -76,8 +76,9 @@ show(fig, "all-methods", "Bars of misses below and above for nine methods, besid
 ours = summary.loc["assess"]
 finding(
     "assess-farms",
-    "On the farms, `assess` is near its promise on both sides, at about the width of nested CV.",
-    max(ours.below, ours.above) < 0.08 and ours.width < 1.15 * summary.width.nested_cv,
+    "On the farms, `assess` is within 2.5 points of its promise on each side, and no wider than nested CV.",
+    max(abs(ours.below - 0.05), abs(ours.above - 0.05)) <= 0.025
+    and ours.width <= summary.width.nested_cv,
     f"It missed {miss_rate(ours, 'below')} below and {miss_rate(ours, 'above')} above, and was {ours.width / summary.width.nested_cv:.2f} times as wide. It made "
     f"{ours.n_fits:,.0f} fits on average, where nested CV at the paper's settings makes 11,000.",
 )
@@ -114,7 +115,7 @@ r, r_text = plots.correlation(skewed.estimate, skewed.standard_error)
 finding(
     "skew-upper-end",
     "With skewed losses the estimate and its standard error fall together, so the misses pile up above.",
-    r > 0.5 and skewed.above.mean() > 3 * skewed.below.mean(),
+    r > 0 and skewed.above.mean() > max(0.05, skewed.below.mean()),
     f"Their correlation is {r_text}. The truth lay above the naive interval {rate(skewed.above)} of the time, and below it {rate(skewed.below)}.",
 )
 
@@ -181,9 +182,9 @@ print(f"From the package:  {1 + summed_covariance(losses, folds)[0] / variance:.
 # would the standard error. So `assess` lets the standard error grow on the way up to the upper end,
 # and shrink on the way down, at a rate set by the skewness of the losses. For squared and absolute
 # error it assumes some skew even when the sample shows little, since a lucky sample hides its skew
-# along with its large errors. The rates were tuned on half of a suite of scenarios and checked on
-# the other half. The project's `docs/assess.md` gives every constant, and `docs/calibration.md` the
-# full table. The five scenarios below are from the tuning half, on fresh draws.
+# along with its large errors. The rates were tuned on a suite of scenarios. The project's
+# `docs/assess.md` gives every constant, and `docs/calibration.md` the full table, with the
+# scenarios that played no part in the tuning. The five below did play a part, on other draws.
 
 # %%
 cases = {
@@ -207,8 +208,8 @@ tails = trials[trials.scenario.isin(["Heavy tails", "Lognormal noise"])]
 theirs, mine = (tails[tails.method == name] for name in ["nested_cv", "assess"])
 finding(
     "assess-heavy-tails",
-    "With heavy tails, `assess` removes about half of nested CV's excess misses above, but not all of them.",
-    0.05 < mine.above.mean() < 0.05 + 0.65 * (theirs.above.mean() - 0.05),
+    "With heavy tails, `assess` removes at least half of nested CV's excess misses above, but not all of them.",
+    0 < mine.above.mean() - 0.05 <= (theirs.above.mean() - 0.05) / 2,
     f"Over the last two scenarios the truth lay above nested CV's interval {rate(theirs.above)} of the time, and above that of `assess` {rate(mine.above)}, "
     f"which was {mine.width.median() / theirs.width.median():.2f} times as wide.",
 )
@@ -352,7 +353,7 @@ say(f"""
 # | You will deliver a model fitted to all your rows | `assess` |
 # | You must show that the error is under a limit | `assess` with `alternative="less"` |
 # | You want to know which of two models is better | `compare` |
-# | Rows come in clusters, or you will predict the future | `assess` with `groups=` or `time=` |
+# | The model will meet new groups, or predict the future | `assess` with `groups=` or `time=` |
 # | You need a published method, and fits are cheap | `nested_cv` |
 # | You need a published method, and fits are dear | `corrected_t` |
 # | You can afford one fit, and have thousands of rows to spare | `holdout`, and deliver the tested model |
