@@ -10,7 +10,10 @@ if TYPE_CHECKING:
     from cvcompanion.intervals.assess import assess as assess
     from cvcompanion.intervals.assess import compare as compare
     from cvcompanion.intervals.bootstrap import bootstrap_632 as bootstrap_632
+    from cvcompanion.intervals.fixed_model import assess_predictions as assess_predictions
     from cvcompanion.intervals.holdout import holdout as holdout
+    from cvcompanion.intervals.leaderboard import Leaderboard as Leaderboard
+    from cvcompanion.intervals.leaderboard import leaderboard as leaderboard
     from cvcompanion.intervals.mallows import mallows_cp as mallows_cp
     from cvcompanion.intervals.naive import naive_cv as naive_cv
     from cvcompanion.intervals.naive import wald_cv as wald_cv
@@ -28,13 +31,16 @@ _HOMES = {
     "InputError": "errors",
     "Interval": "result",
     "LassoLogistic": "fitting.lasso_logistic",
+    "Leaderboard": "intervals.leaderboard",
     "assess": "intervals.assess",
+    "assess_predictions": "intervals.fixed_model",
     "bootstrap_632": "intervals.bootstrap",
     "compare": "intervals.assess",
     "conservative_z": "intervals.subsampling",
     "corrected_t": "intervals.subsampling",
     "coverage_study": "simulation.study",
     "holdout": "intervals.holdout",
+    "leaderboard": "intervals.leaderboard",
     "mallows_cp": "intervals.mallows",
     "measure": "measures.own",
     "naive_cv": "intervals.naive",

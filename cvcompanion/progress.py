@@ -12,12 +12,13 @@ from typing import Any
 from tqdm import tqdm
 
 Warnings = dict[tuple[type[Warning], str], str]
+_silenced: ContextVar[bool] = ContextVar("silenced", default=False)
 _collected: ContextVar[Warnings | None] = ContextVar("collected", default=None)
 
 
 def progress_bar(total: int, unit: str) -> tqdm:
     """A bar, with the time left, that appears only once the work has lasted two seconds."""
-    if _collected.get() is not None or sys.stderr is None:
+    if _silenced.get() or sys.stderr is None:
         return tqdm(disable=True)
     # A log file keeps every redraw, so it gets few.
     is_live = sys.stderr.isatty() or "ipykernel" in sys.modules
@@ -72,6 +73,16 @@ _DIVERSION = _Diversion()
 @contextmanager
 def in_background() -> Iterator[Warnings]:
     """Hide progress bars, and collect warnings so that a worker can send them home."""
+    token = _silenced.set(True)
+    try:
+        with collecting_warnings() as collected:
+            yield collected
+    finally:
+        _silenced.reset(token)
+
+
+@contextmanager
+def collecting_warnings() -> Iterator[Warnings]:
     collected: Warnings = {}
     token = _collected.set(collected)
     try:

@@ -49,20 +49,23 @@ class Interval:
     alternative: str = "two-sided"
     measure: str = ""
 
-    def _sentence(self) -> str:
-        estimate, low, high = map(self.rounded, (self.estimate, self.low, self.high))
+    @property
+    def bounds(self) -> str:
+        """The ends in words, such as "a 95% confidence interval from 51 to 58"."""
+        low, high = map(self.rounded, (self.low, self.high))
         level = f"{100 * self.confidence_level:g}%"
-        bounds = {
-            "two-sided": f"a {level} confidence interval from {low} to {high}",
-            "less": f"a {level} upper confidence bound of {high}",
-            "greater": f"a {level} lower confidence bound of {low}",
+        level = f"{'an' if level.startswith('8') else 'a'} {level}"
+        return {
+            "two-sided": f"{level} confidence interval from {low} to {high}",
+            "less": f"{level} upper confidence bound of {high}",
+            "greater": f"{level} lower confidence bound of {low}",
         }[self.alternative]
-        if level.startswith("8"):
-            bounds = "an" + bounds[1:]
+
+    def _sentence(self) -> str:
         fits = f", {count(self.n_fits, 'fit')}" if self.n_fits else ""
         return (
-            f"The estimated {self.measure or self.loss} is {estimate}, with {bounds} "
-            f"({self.method}{fits}). This is for {self.target}."
+            f"The estimated {self.measure or self.loss} is {self.rounded(self.estimate)}, with "
+            f"{self.bounds} ({self.method}{fits}). This is for {self.target}."
         )
 
     def rounded(self, value: float) -> str:
@@ -81,4 +84,6 @@ class Interval:
     def _repr_html_(self) -> str:
         notes = "".join(f"<li>{escape(note)}</li>" for note in self.notes)
         listed = f"<ul>{notes}</ul>" if notes else ""
-        return f'<div class="cvc-interval"><p>{escape(self._sentence())}</p>{listed}</div>'
+        # The last two classes stop MathJax from reading a label such as "$a$" as a formula.
+        classes = "cvc-interval tex2jax_ignore mathjax_ignore"
+        return f'<div class="{classes}"><p>{escape(self._sentence())}</p>{listed}</div>'

@@ -21,22 +21,36 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     add = parser.add_argument
     add("file", type=Path, metavar="FILE", help="a CSV, TSV, Excel or Parquet file")
     add("--target", required=True, metavar="COLUMN", help="the column to predict")
-    add("--model", help="linear (the default), forest, boosting, baseline, or module:object")
+    several = {"nargs": "+", "action": "extend", "metavar": "NAME"}
+    add(
+        "--model",
+        **several,
+        help="linear (the default), forest, boosting, baseline, or module:object; "
+        "several give a leaderboard",
+    )
     add(
         "--loss",
-        help="for numbers: rmse (the default), squared_error, absolute_error; "
-        "for classes: zero_one (the default), log_loss, brier, roc_auc",
+        **several,
+        help="for numbers: rmse (the default), r2, absolute_error, ...; for classes: zero_one "
+        "(the default), accuracy, f1, recall, roc_auc, log_loss, ...; the first ranks",
     )
+    add("--positive", metavar="LABEL", help="the positive class, for measures such as recall")
     add("--level", type=float, help="the confidence level (default: 0.95)")
     add("--limit", type=float, help="answer yes or no: is the error shown to be within this?")
     add("--groups", metavar="COLUMN", help="keep rows that share this value in the same split")
     add("--time", metavar="COLUMN", help="train on earlier rows and test on later ones")
+    add("--gap", type=_gap, help="with --time, how long to leave before each test: 2, '7 days'")
+    add("--weights", metavar="COLUMN", help="weigh the rows, in the fits and in the measure")
+    add("--max-fits", type=int, metavar="N", help="fit each model at most N times, from 20 up")
     add("--drop", **columns, help="do not predict from these columns")
     add("--keep", **columns, help="use these even if they look like identifiers or leaks")
     add("--seed", type=int, help="the seed for the splits and the model (default: 0)")
 
     add = parser.add_argument_group("reading the file").add_argument
     add("--categories", **columns, help="read these as categories, even if they hold numbers")
+    add("--gaps", nargs="+", metavar="TEXT", help="what means no value, such as NA or -999")
+    add("--header", type=int, metavar="ROW", help="the row with the columns' names, or 0 for none")
+    add("--encoding", help="of a text file that is not UTF-8, UTF-16 or Windows-1252")
     add("--sheet", help="the sheet of a workbook")
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
     add("--dates", choices=["day-first", "month-first"], help="how to read 01/02/2024")
@@ -44,6 +58,10 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     add = parser.add_argument_group("output").add_argument
     add("--json", action="store_true", help="print JSON instead of sentences")
     add("--report", type=Path, metavar="OUT.html", help="also write a self-contained web page")
+
+
+def _gap(text: str) -> float | str:
+    return float(text) if text.replace(".", "", 1).isdecimal() else text
 
 
 def _assess(arguments: argparse.Namespace) -> None:

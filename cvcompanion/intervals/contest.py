@@ -21,6 +21,10 @@ from cvcompanion.progress import progress_bar
 
 
 class Results(Protocol):
+    @property
+    def description(self) -> str:
+        """The splits, in words."""
+
     def evidence(self, question: Question) -> Evidence: ...
 
 

@@ -34,6 +34,11 @@ class Forward:
         keeper.expect(len(rounds))
         keeper.add(self._scores, TRAIN_TEST, rounds)
 
+    @property
+    def description(self) -> str:
+        apart = "" if self._keeper.data.groups is None else " in other groups"
+        return f"predicting each of the last {len(self._tested)} periods from earlier rows{apart}"
+
     def evidence(self, question: Question) -> Evidence:
         data, measure = self._keeper.data, question.measure
         (period, rows), n_periods = np.nonzero(self._tested), len(self._tested)

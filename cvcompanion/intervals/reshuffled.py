@@ -85,6 +85,13 @@ class Reshuffled:
                 return
             goal = min(allowed, int(goal * max(1.5, 1.2 * (noise / effort.width_noise) ** 2)))
 
+    @property
+    def description(self) -> str:
+        data = self._keeper.data
+        whole = "" if data.units is None else f" of {data.units.max() + 1:,} {data.unit_name}"
+        folds = f"{self._coarse.n_folds}- and {self._fine.n_folds}-fold"
+        return f"repeated {folds} cross-validation{whole}"
+
     def evidence(self, question: Question) -> Evidence:
         return (self._weighed.get(question.key) or self._weigh(question))[0]
 

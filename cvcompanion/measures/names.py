@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from sklearn.metrics import get_scorer, get_scorer_names
+
 from cvcompanion.checks import check_choice, listing
 from cvcompanion.errors import InputError
 from cvcompanion.fitting import Data
@@ -63,7 +65,7 @@ def find_measure(loss: LossLike, data: Data, pos_label: Any = None) -> Measure:
         return from_function(OwnMeasure(loss, name), data, positive)
     found = built_in(("zero_one" if data.labels else "squared_error") if loss is None else loss)
     if found is None:
-        return from_scorer(_named_scorer(loss), data, loss)
+        return from_scorer(get_scorer(check_name(loss)), data, loss)
     if found.for_classes and not data.labels:
         raise InputError(
             f"loss={found.name!r} needs a classifier. For a regressor use 'squared_error', "
@@ -79,8 +81,6 @@ def find_measure(loss: LossLike, data: Data, pos_label: Any = None) -> Measure:
 
 def search_scoring(data: Data, name: Any) -> Measure:
     """The measure by which a grid search picks. scikit-learn's positive class is 1."""
-    from sklearn.metrics import get_scorer_names
-
     found = built_in(name)
     if found is None or name not in get_scorer_names():
         raise InputError(f"{name!r} is not built in.")
@@ -90,14 +90,14 @@ def search_scoring(data: Data, name: Any) -> Measure:
     return bound
 
 
-def _named_scorer(name: Any) -> Any:
-    from sklearn.metrics import get_scorer, get_scorer_names
-
+def check_name(name: Any) -> str:
     if name == "pinball":
-        raise InputError("Name the quantile that the model predicts, as in loss='pinball_0.9'.")
+        raise InputError("Name the quantile that the model predicts, as in 'pinball_0.9'.")
     if isinstance(name, list | tuple):
         raise InputError("loss takes one measure. For several at once, use leaderboard.")
-    return get_scorer(check_choice("loss", name, [*MEASURES, "pinball_0.5", *get_scorer_names()]))
+    if built_in(name):
+        return name
+    return check_choice("loss", name, [*MEASURES, "pinball_0.5", *get_scorer_names()])
 
 
 def _is_scorer(function: Any) -> bool:

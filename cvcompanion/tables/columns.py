@@ -1,131 +1,144 @@
-"""Decide whether each column holds numbers, dates or categories."""
+"""Decide whether each column holds numbers, dates or categories.
 
+It holds numbers or dates only if one convention explains every cell. If one explains most, the
+rest are either slips, which are an error, or show that the cells are labels.
+"""
+
+import re
 from collections.abc import Collection
+from dataclasses import dataclass
 from decimal import Decimal
-from numbers import Real
+from numbers import Integral, Real
 
 import numpy as np
 import pandas as pd
-from pandas.api import types
 
+from cvcompanion.checks import listing
 from cvcompanion.errors import InputError
 from cvcompanion.tables.dates import read_dates
+from cvcompanion.tables.labels import GAPS, read_labels
 from cvcompanion.tables.layout import Table
-from cvcompanion.tables.names import fold
-from cvcompanion.tables.numerals import read_numbers
+from cvcompanion.tables.numerals import CURRENCY, read_numbers
+from cvcompanion.tables.totals import find_totals
 
-_GAPS = {"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "?", "\\n"}
-# These can name a category, but among numbers or dates they mean that there is none.
-_GAPS_AMONG_VALUES = {"-", "--", "–", "—", ".", "..", "none", "missing", "unknown", "n.a."} | {
-    "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!",
-}  # fmt: skip
-
-Notes = dict[str, str]
-Readings = dict[str, dict[object, float]]
+# The last can name a category, but among numbers or dates they mean that there is none.
+_NO_VALUE = rf"(?i){GAPS}|#[A-Z/0]+[!?]|[-–—.]{{0,2}}|none|missing|unknown|n\.a\."
+_CODE = r"0\d+|\d{16,}"  # as a number it would lose its zeros, or its last digits
+_QUANTITY = rf"(?i)[.,]\d|%|{CURRENCY}|\d ?(?:k|m|bn|[kcm]?[gml]|lbs?)$"
+FEW_LABELS, FEW_STRAYS, RARE = 20, 3, 0.05
 
 
-def type_columns(
-    table: Table, *, categories: Collection[str], decimal: str | None, dates: str | None
-) -> tuple[pd.DataFrame, Notes]:
+@dataclass(frozen=True)
+class Hints:
+    """What the user has settled. A row is lost if it has a gap in a required column."""
+
+    required: list[str]  # the target first
+    groups: str | None = None
+    categories: Collection[str] = ()
+    decimal: str | None = None
+    dates: str | None = None
+    gaps: Collection[str] | None = None
+
+
+def type_columns(table: Table, hints: Hints) -> tuple[pd.DataFrame, dict[str, str]]:
     """Return columns of floats, datetimes or text, with NaN for gaps, and notes by column."""
-    columns = {name: _tidy(cells, name in categories) for name, cells in table.cells.items()}
-    undecided = {
-        name: column.mask(column.isin(_cells_like(column, _GAPS_AMONG_VALUES)))
-        for name, column in columns.items()
-        if column.dtype == object
-        and name not in categories
-        and table.cells[name].dtype != "category"
+    cells = {name: _tidy(column) for name, column in table.cells.items()}
+    readings = {name: _readings(column, hints) for name, column in cells.items()}
+    rough = {
+        n: c.map(readings[n][hints.decimal or _marks(readings[n])[0]]) for n, c in cells.items()
     }
-    readings = {name: _number_readings(column, decimal) for name, column in undecided.items()}
-    proven_marks = {next(iter(marks)) for marks in readings.values() if len(marks) == 1}
+    if len(totals := find_totals(table.cells, pd.DataFrame(rough), hints.required[0])):
+        table.notes.append(f"Skipped what sums up other rows: row {listing(totals)}.")
+        table.cells = table.cells.drop(index=totals)
+        return type_columns(table, hints)
+    proven = {marks[0] for marks in map(_marks, readings.values()) if len(marks) == 1}
+    typed, notes = {}, {}
+    for name, column in cells.items():
+        values, kind = None, table.cells[name].dtype
+        if name not in (*hints.categories, hints.groups) and kind != "category":
+            mark, notes[name] = _decimal_mark(name, readings[name], hints, proven, table.delimiter)
+            values = _as_values(column, readings[name], mark, hints)
+        if values is None:
+            is_exact, is_required = name in hints.categories, name in hints.required
+            values, notes[name] = read_labels(column, hints.gaps, is_exact, is_required)
+        typed[name] = values
+    return pd.DataFrame(typed), {name: note for name, note in notes.items() if note}
 
-    notes: Notes = {}
-    for name, column in undecided.items():
-        numbers = _choose_reading(name, readings[name], proven_marks, table.delimiter, notes)
-        if _mostly(column, numbers):
-            columns[name] = _convert(column, numbers, "numbers").astype(float)
-        elif _mostly(column, moments := read_dates(column.dropna().unique(), name, dates)):
-            columns[name] = pd.to_datetime(_convert(column, moments, "dates"))
-    for name, column in columns.items():
-        if column.dtype == object:
-            columns[name] = _merge_spellings(column, notes)
-        elif column.dtype == float and (infinite := np.isinf(column)).any():
-            raise InputError(f"column {name!r} is infinite in row {infinite.idxmax()}; mend it")
-    return pd.DataFrame(columns), notes
 
-
-def _tidy(cells: pd.Series, as_text: bool) -> pd.Series:
-    """Keep what the file itself typed, and strip the rest."""
-    if not as_text and types.is_any_real_numeric_dtype(cells):
-        return cells.astype(float)
-    if not as_text and types.is_datetime64_any_dtype(cells):
-        return pd.to_datetime(cells, utc=True).dt.tz_localize(None)
+def _tidy(column: pd.Series) -> pd.Series:
+    """Keep the numbers that the file itself typed, and make the rest text."""
 
     def tidy(cell: object) -> object:
-        if not isinstance(cell, str | bool) and isinstance(cell, Real | Decimal):
-            return float(cell)
-        text = str(cell).strip()
-        return np.nan if text.lower() in _GAPS else text
+        is_exact = not (isinstance(cell, Integral) and abs(int(cell)) > 2**53)
+        is_number = isinstance(cell, Real | Decimal) and not isinstance(cell, bool) and is_exact
+        return float(cell) if is_number else " ".join(str(cell).split())  # type: ignore[arg-type]
 
-    values = np.where(cells.isna(), "", cells.astype(object))
-    return pd.Series([tidy(cell) for cell in values], cells.index, object, cells.name)
-
-
-def _cells_like(column: pd.Series, spellings: set[str]) -> list[str]:
-    return [cell for cell in column.unique() if isinstance(cell, str) and cell.lower() in spellings]
+    is_nested = not all(map(pd.api.types.is_hashable, column.dropna().head(100)))
+    codes, distinct = pd.factorize(column.map(str, "ignore") if is_nested else column)
+    tidied = np.array([*map(tidy, distinct.tolist()), ""], object)
+    return pd.Series(tidied[codes], column.index, object, column.name)
 
 
-def _number_readings(column: pd.Series, decimal: str | None) -> Readings:
-    """Read a column under each decimal mark, and keep the marks that explain most cells."""
-    cells = column.dropna().unique()
-    readings = {mark: read_numbers(cells, mark) for mark in decimal or ".,"}
-    most = max(map(len, readings.values()))
-    return {mark: numbers for mark, numbers in readings.items() if len(numbers) == most}
+def _readings(column: pd.Series, hints: Hints) -> pd.DataFrame:
+    """For each distinct cell that is no gap: its number of "rows", and `read_numbers`' columns."""
+    rows = column.value_counts()
+    gaps = [cell for cell in rows.index if isinstance(cell, str) and re.fullmatch(_NO_VALUE, cell)]
+    readings, stated = read_numbers(rows.index).assign(rows=rows.to_numpy()), list(hints.gaps or ())
+    is_stated = readings["."].isin(read_numbers(stated)["."].dropna())
+    return readings[~(rows.index.isin([*gaps, *stated]) | is_stated)]
 
 
-def _choose_reading(
-    name: str, readings: Readings, proven_marks: set[str], delimiter: str | None, notes: Notes
-) -> dict[object, float]:
-    """Settle cells such as 1,234 by the other columns, or else by the kind of file."""
-    if len(readings) == 1 or readings["."] == readings[","]:
-        return next(iter(readings.values()))
-    if len(proven_marks) == 1:
-        return readings[min(proven_marks)]
-    cell = next(cell for cell, value in readings["."].items() if readings[","].get(cell) != value)
-    has_comma = "," in str(cell)
-    if delimiter == ";" or "," in proven_marks or (has_comma and delimiter != ","):
-        raise InputError(
-            f"{cell!r} in column {name!r} could be two numbers; add --decimal . or --decimal ,"
-        )
-    if has_comma:
-        notes[name] = f"Read {cell!r} in {name!r} as {readings['.'][cell]:g}; see --decimal."
-    return readings["."]
+def _marks(readings: pd.DataFrame) -> list[str]:
+    """The decimal marks that explain the most rows."""
+    explained = {mark: readings.rows @ readings[mark].notna() for mark in ".,"}
+    return [mark for mark in explained if explained[mark] == max(explained.values())]
 
 
-def _mostly(column: pd.Series, values: Collection[object]) -> bool:
-    return bool(values) and column.isin(list(values)).sum() > column.count() / 2
+def _decimal_mark(
+    name: str, readings: pd.DataFrame, hints: Hints, proven: set[str], delimiter: str | None
+) -> tuple[str, str]:
+    """Settle cells such as 1,234 by their column, the other columns, or the kind of file."""
+    doubtful, marks = readings["."][(readings["."] - readings[","]).abs() > 0], _marks(readings)
+    if hints.decimal or len(marks) == 1 or doubtful.empty:
+        return hints.decimal or marks[0], ""
+    if len(proven) == 1:
+        return min(proven), ""
+    cell, value = next(iter(doubtful.items()))
+    if delimiter == ";" or "," in proven or ("," in cell and delimiter != ","):
+        raise InputError(f"{cell!r} in column {name!r} could be two numbers; add --decimal . or ,")
+    return ".", f"Read {cell!r} in {name!r} as {value:g}; see --decimal." * ("," in cell)
 
 
-def _convert(column: pd.Series, values: dict, kind: str) -> pd.Series:
-    converted = column.map(values)
-    strays = column[column.notna() & converted.isna()]
-    if len(strays):
-        raise InputError(
-            f"column {column.name!r} holds {kind}, but row {strays.index[0]} has "
-            f"{strays.iloc[0]!r:.60}; mend it, or give the column to --drop or --categories"
-        )
-    return converted
-
-
-def _merge_spellings(column: pd.Series, notes: Notes) -> pd.Series:
-    """Give "North" and "north" the commoner of the two spellings."""
-    spellings: dict[str, str] = {}
-    labels, merged = {}, []
-    for cell in column.value_counts().index:
-        text = cell if isinstance(cell, str) else str(cell).removesuffix(".0")
-        labels[cell] = spellings.setdefault(fold(text).removesuffix("."), text)
-        if labels[cell] != text:
-            merged.append(f"{text!r} and {labels[cell]!r}")
-    if merged:
-        notes[column.name] = f"In {column.name!r}, spellings such as {merged[0]} count as one."
-    return column.map(labels).astype(object)
+def _as_values(
+    column: pd.Series, readings: pd.DataFrame, mark: str, hints: Hints
+) -> pd.Series | None:
+    """None if the cells are labels."""
+    rows, values, kind = readings.rows, readings[mark], "numbers"
+    if rows @ values.notna() <= rows.sum() / 2:
+        values, kind = read_dates(rows.index, str(column.name), hints.dates), "dates"
+        if rows @ values.notna() <= rows.sum() / 2:
+            return None
+    else:
+        is_code = any(isinstance(cell, str) and re.fullmatch(_CODE, cell) for cell in rows.index)
+        if is_code and column.name not in hints.required and not (values % 1).any():
+            return None
+        # A bare number may stand beside a currency, but 0.45 beside 45% could mean two things.
+        by_unit = rows.groupby(readings.unit[values.notna()]).sum().sort_values(ascending=False)
+        money = [unit for unit in by_unit.index if re.fullmatch(CURRENCY, unit)]
+        usual = [money[0], ""] if money else by_unit.index[:1]
+        values = values.where((readings.unit.isin(usual) | (values == 0)) & np.isfinite(values))
+    strays = rows[values.isna()]
+    if strays.empty:
+        return column.map(values).astype(values.dtype)
+    are_labels = len(rows) <= FEW_LABELS and strays.min() > 1
+    if strays.sum() > max(1, RARE * rows.sum()):
+        dressed = rows.index[readings[mark].isna() | (readings.unit != "")]
+        are_values = kind == "dates" or all(re.search(_QUANTITY, str(cell)) for cell in dressed)
+        are_labels = len(rows) <= FEW_LABELS or not (len(strays) <= FEW_STRAYS or are_values)
+    if are_labels:
+        return None
+    row = column.isin(strays.index).idxmax()
+    raise InputError(
+        f"column {column.name!r} holds {kind} such as {values.first_valid_index()!r}, but row "
+        f"{row} has {column[row]!r:.60}; mend it, or see --drop, --categories and --gaps"
+    )

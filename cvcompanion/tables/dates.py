@@ -1,59 +1,72 @@
 """Read dates, without guessing whether 01/02 is in January or in February."""
 
 import re
-import warnings
-from collections.abc import Iterable
+from datetime import date
 
+import numpy as np
 import pandas as pd
 
 from cvcompanion.errors import InputError
 
-_MONTH = (
-    r"(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
-    r"|oct(ober)?|nov(ember)?|dec(ember)?)"
-)
-_YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)\b")
-_UNAMBIGUOUS = re.compile(
-    rf"[12]\d{{3}}([-/.]\d\d?[-/.]\d\d?(\b|T)|[-/](0\d|1[0-2])$)"
-    rf"|(\w+,? )?(\d\d?\w{{0,2}}[-/. ]+{_MONTH}[-/., ]+\d\d|{_MONTH}[-/. ]+(\d\d?\w*,? )?\d{{4}})",
-    re.IGNORECASE,
-)
+_MONTHS = "january february march april may june july august september october november december"
+_NAMES = {name[:n]: str(i) for i, name in enumerate(_MONTHS.split(), 1) for n in (3, 4, None)}
+_NAMES |= {"q1": "1", "q2": "4", "q3": "7", "q4": "10"}
+_DAY, _MONTH, _NAME = r"(?P<d>\d\d?)(st|nd|rd|th)?", r"(?P<m>\d\d?)", f"(?P<m>{'|'.join(_NAMES)})"
+_YEAR, _FULL_YEAR, _GAP = r"(?P<y>[12]\d{3}|\d\d)", r"(?P<y>[12]\d{3})", "[-/., ]+"
+_TIME = r"(,?[ t]+(?P<time>\d\d?:\d\d.*))?"
+# Only the first leaves the order of day and month open.
+_FORMS = [
+    re.compile(rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)\w*,? )?(?:{form}){_TIME}")
+    for form in [
+        rf"(?!\d\.\d\d?\.\d\d$){_DAY}(?P<mark>[-/.]){_MONTH}(?P=mark){_YEAR}",
+        rf"{_FULL_YEAR}[-/.]{_MONTH}[-/.]{_DAY}",
+        rf"{_DAY}(?:{_GAP})?{_NAME}(?:{_GAP})?{_YEAR}",
+        rf"{_NAME}{_GAP}({_DAY}{_GAP})?{_FULL_YEAR}",
+        rf"{_MONTH}[-/]{_FULL_YEAR}",
+        rf"{_FULL_YEAR}[-/]{_MONTH}",
+        rf"{_FULL_YEAR}[-/ ]?{_NAME}",
+    ]
+]
+FEWEST_UNUSED_YEARS = 20  # of a hundred, to show where a century turns
 
 
-def read_dates(cells: Iterable[object], name: str, order: str | None) -> dict[object, pd.Timestamp]:
-    """Return the moment, in UTC, of each cell that is a date."""
-    texts = [cell for cell in cells if isinstance(cell, str)]
-    year_last = [match for text in texts if (match := _YEAR_LAST.match(text))]
-    dates = _parse([text for text in texts if _UNAMBIGUOUS.match(text)], day_first=False)
-    if len(year_last) + len(dates) < len(texts) / 2:
-        return {}
-    day_first = _is_day_first(year_last, name, order)
-    # pandas would quietly swap day and month where the chosen order is impossible.
-    possible = [match.string for match in year_last if int(match[3 if day_first else 1]) <= 12]
-    return dates | _parse(possible, day_first=day_first)
-
-
-def _is_day_first(matches: list[re.Match[str]], name: str, order: str | None) -> bool:
-    if order is not None:
-        return order == "day-first"
-    if any(int(match[1]) > 12 for match in matches):
-        return True
-    if any(int(match[3]) > 12 for match in matches):
-        return False
-    for match in matches:
-        if match[2] != "." and int(match[1]) != int(match[3]):
+def read_dates(cells: pd.Index, name: str, order: str | None) -> pd.Series:
+    """Return the moment, in UTC, of each distinct cell, or NaT."""
+    found = (next(filter(None, (f.fullmatch(str(c).lower()) for f in _FORMS)), None) for c in cells)
+    columns = ["y", "m", "d", "mark", "time"]
+    parts = pd.DataFrame([match.groupdict() if match else {} for match in found], cells, columns)
+    if parts.y.count() < len(cells) / 2:
+        return pd.Series(pd.NaT, parts.index, "datetime64[us]")
+    year, month, day = (parts[key].map(lambda v: _NAMES.get(v, v)).astype(float) for key in "ymd")
+    is_open = parts["mark"].notna()
+    if order is None and not (day[is_open] > 12).any():
+        doubtful = is_open & (day != month) & (parts["mark"] != ".")
+        if (month[is_open] > 12).any():
+            order = "month-first"
+        elif doubtful.any():
             raise InputError(
-                f"{match.string!r} in column {name!r} could be two dates; "
+                f"{cells[doubtful.argmax()]!r} in column {name!r} could be two dates; "
                 "add --dates day-first or --dates month-first"
             )
-    return True
+    if order == "month-first":
+        day, month = day.mask(is_open, month), month.mask(is_open, day)
+    fields = {"year": _with_century(year, name), "month": month, "day": day.fillna(1)}
+    days = pd.to_datetime(pd.DataFrame(fields), errors="coerce")
+    clock = "2000-01-01 " + parts.time.astype(object).fillna("00:00").astype(str).str.upper()
+    clock = pd.to_datetime(clock, format="mixed", utc=True, errors="coerce")
+    return days + (clock - pd.Timestamp("2000-01-01", tz="UTC"))
 
 
-def _parse(texts: list[str], *, day_first: bool) -> dict[object, pd.Timestamp]:
-    if not texts:
-        return {}
-    with warnings.catch_warnings(action="ignore"):  # the caller reports cells that fail
-        moments = pd.to_datetime(
-            texts, format="mixed", dayfirst=day_first, utc=True, errors="coerce"
-        ).tz_localize(None)
-    return {text: moment for text, moment in zip(texts, moments, strict=True) if pd.notna(moment)}
+def _with_century(years: pd.Series, name: str) -> pd.Series:
+    """Two-digit years form one stretch, which ends at their longest gap and not far from now."""
+    short = np.unique(years[years < 100])
+    if not len(short):
+        return years
+    unused = np.diff(short, append=short[0] + 100)
+    if unused.max() < FEWEST_UNUSED_YEARS:
+        raise InputError(
+            f"the years in column {name!r} could be in two centuries; write four digits"
+        )
+    horizon = date.today().year + 10
+    last = horizon - (horizon - short[unused.argmax()]) % 100
+    return years.mask(years < 100, last - (last - years) % 100)

@@ -1,6 +1,5 @@
 """Find the header and the data among the rows of a sheet."""
 
-import re
 import statistics
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,14 +8,11 @@ from itertools import islice
 
 import pandas as pd
 
+from cvcompanion.checks import count
 from cvcompanion.errors import InputError
-from cvcompanion.tables.names import count
 
 MAX_COLUMNS = 5_000
 UNNAMED = "unnamed column"
-_RULE = re.compile(r"[-=_*+ ]*")
-_TOTAL = re.compile(r"(grand |sub-?)?(totals?|sum|average|mean):?", re.IGNORECASE)
-
 Row = Sequence[object]
 
 
@@ -33,37 +29,48 @@ def table_from_frame(frame: pd.DataFrame) -> Table:
     """Take a frame's rows by position, and a named index as a column."""
     named = [name for name in frame.index.names if name is not None and name not in frame]
     frame = frame.reset_index(named) if named else frame
-    frame = frame.set_axis(_column_names(frame.columns), axis="columns")
-    return Table(frame.set_axis(range(1, len(frame) + 1)))
+    return Table(frame.set_axis(_names(frame.columns), axis=1).set_axis(range(1, len(frame) + 1)))
 
 
-def table_from_rows(rows: Mapping[int, Row], delimiter: str | None = None) -> Table:
-    """Set titles, blank rows and a closing total apart from the data, and say so."""
-    rows = {
-        number: row
-        for number, row in rows.items()
-        if not all(_RULE.fullmatch(str(cell).strip()) for cell in row)
-    }
+def table_from_rows(
+    rows: Mapping[int, Row], start: int | None, delimiter: str | None = None
+) -> Table:
+    """Set titles, blank rows and footnotes apart. `start` is the header's row, or 0 for none."""
+    rows = {n: row for n, row in rows.items() if any(str(c).strip("-=_*+ \t") for c in row)}
     if not rows:
         raise InputError("the file is empty")
+    if start and start not in rows:
+        raise InputError(f"--header is {start}, and that row is empty")
+    is_stated, start = start is not None, _header_number(rows) if start is None else start
+    header = rows[start] if start else range(1, max(map(len, rows.values())) + 1)
+    body = {n: row for n, row in rows.items() if n > start and row != header}
     notes = []
-    start = _header_number(rows)
     if above := sum(number < start for number in rows):
         notes.append(f"Took row {start} for the header, and skipped {count(above, 'row')} above.")
-    header = rows[start]
-    body = {number: row for number, row in rows.items() if number > start}
+    while body and _is_footnote(body[next(reversed(body))], header):
+        notes.append(f"Skipped row {body.popitem()[0]}, which is a footnote.")
     if not body:
         raise InputError("the file has a header but no rows")
-    if _ends_in_total(body):
-        notes.append(f"Skipped row {body.popitem()[0]}, which sums up the others.")
-    _check_lengths(header, body)
-
+    if all(len(row) == len(header) + 1 and row[0] != "" for row in body.values()):
+        has_margin = not any(row[-1] for row in body.values())
+        header = [*header, ""] if has_margin else ["", *header]  # R gives row names no heading
+    named = _filled(header)[-1] + 1
+    for number, row in body.items():
+        if len(row) < named or _filled(row[len(header) :]):
+            raise InputError(
+                f"row {number} has {count(len(row), 'cell')} and the header has {named}; "
+                "mend or remove that row"
+            )
     cells = pd.DataFrame(list(body.values()), index=list(body), dtype=object)
-    cells = cells.reindex(columns=range(len(header))).set_axis(_column_names(header), axis=1)
+    cells = cells.reindex(columns=range(len(header)))
+    if not is_stated and _is_data(header, cells.head(200)):
+        raise InputError(
+            f"the file seems to have no header, as row {start} looks like data; add --header 0 to "
+            f"call the columns 1, 2, 3 and so on, or --header {start} if that row is one"
+        )
+    cells = cells.set_axis(_names(header), axis=1)
     margins = [
-        name
-        for name in cells
-        if name.startswith(UNNAMED) and not _filled(cells[name].dropna().unique())
+        n for n in cells if n.startswith(UNNAMED) and not _filled(cells[n].dropna().unique())
     ]
     return Table(cells.drop(columns=margins), delimiter, notes)
 
@@ -78,40 +85,38 @@ def _header_number(rows: Mapping[int, Row]) -> int:
     usual = max(statistics.multimode(map(len, top.values())))
     left_edge = min(filled[0] for filled in top.values())
     for number, filled in top.items():
-        # pandas and R leave the header of their row labels blank.
-        n_names = len(filled) + (filled[0] == left_edge + 1)
-        if n_names > max(usual * 2 / 3, 1):
+        # pandas and R leave the header of their row labels blank, or out.
+        lacks_first = filled[0] == left_edge + 1 or 1 < len(rows[number]) == usual - 1
+        if len(filled) + lacks_first > max(usual * 2 / 3, 1):
             return number
     raise InputError("the file has one column; separate columns by commas, semicolons or tabs")
 
 
-def _ends_in_total(body: Mapping[int, Row]) -> bool:
-    *others, last = body.values()
-    position = _filled(last)[0]
-    label = last[position]
-    is_a_category = any(label in row[position : position + 1] for row in others)
-    return bool(others and _TOTAL.fullmatch(str(label).strip()) and not is_a_category)
+def _is_footnote(row: Row, header: Row) -> bool:
+    filled = _filled(row)
+    return filled == _filled(header)[:1] and " " in str(row[filled[0]]).strip()
 
 
-def _check_lengths(header: Row, body: Mapping[int, Row]) -> None:
-    """Refuse a row whose cells may have slipped into the wrong columns."""
-    named = _filled(header)[-1] + 1
-    for number, row in body.items():
-        if len(row) < named or _filled(row[len(header) :]):
-            raise InputError(
-                f"row {number} has {count(len(row), 'cell')} and the header has {named}; "
-                "mend or remove that row"
-            )
-
-
-def _column_names(header: Iterable[object]) -> list[str]:
-    names = [
-        " ".join(str(cell).split()) or f"{UNNAMED} {position}"
-        for position, cell in enumerate(header, start=1)
+def _is_data(header: Row, cells: pd.DataFrame) -> bool:
+    """A header has words above numbers, or a run such as of years, and is not among its cells."""
+    first = pd.Series(list(header), dtype=str)
+    has_words = r"[^\W\d_]{2}|^[^\W\d]|^$"
+    is_numeric = [
+        column.astype(str).str.contains(has_words).mean() < 0.5 for _, column in cells.items()
     ]
+    if not any(is_numeric):
+        return all(cell in set(cells[position]) for position, cell in enumerate(header))
+    steps = pd.to_numeric(first[is_numeric], errors="coerce").diff().dropna()
+    is_a_run = len(steps) > 1 and steps.nunique() == 1 and steps.iloc[0] > 0
+    return not (first[is_numeric].str.contains(has_words).any() or is_a_run)
+
+
+def _names(header: Iterable[object]) -> list[str]:
+    texts = (f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in header)
+    names = [" ".join(text.split()) or f"{UNNAMED} {n}" for n, text in enumerate(texts, start=1)]
     if len(names) > MAX_COLUMNS:
         raise InputError(f"the table is over the limit of {MAX_COLUMNS:,} columns")
-    for name, times in Counter(names).items():
+    for name, times in Counter(names).most_common(1):
         if times > 1:
             raise InputError(f"{times} columns are called {name!r}; give each its own name")
     return names

@@ -5,14 +5,16 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 from cvcompanion.errors import InputError
-from cvcompanion.tables.encoding import Encoder
+from cvcompanion.tables.encoding import MOST_CATEGORIES, Encoder, as_array
 
+MOST_DENSE_CELLS = 2_000_000  # one-hot cells; larger tables are sparse, or codes for trees
 # Each name's description, for a number and for classes.
 NAMED_MODELS = {
     "linear": ("ridge regression", "penalised logistic regression"),
@@ -22,14 +24,27 @@ NAMED_MODELS = {
 }
 
 
-def named_model(name: str, classify: bool, is_category: np.ndarray, seed: int) -> Pipeline:
-    """Return a named model behind the steps that prepare its columns."""
-    return make_pipeline(Encoder(is_category), _estimator(name, classify, seed))
+def make_models(
+    names: list[str], own: dict[str, Any], features: pd.DataFrame, classify: bool, seed: int
+) -> tuple[dict[str, Any], Any]:
+    """Return the estimators by name, and their X: the frame if a model of the user's needs it."""
+    is_category, coded = (features.dtypes == "object").to_numpy(), as_array(features)
+    width = features.loc[:, is_category].nunique().clip(upper=MOST_CATEGORIES).sum()
+    is_large = width > MOST_CATEGORIES and width * len(features) > MOST_DENSE_CELLS
+    look_up = [FunctionTransformer(lambda rows: coded[rows.index])] if own else []
+
+    def make(name: str) -> Any:
+        form = ("sparse" if name == "linear" else "codes") if is_large else "dense"
+        steps = [] if name == "baseline" else [*look_up, Encoder(is_category, form)]
+        return make_pipeline(*steps, _estimator(name, classify, seed))
+
+    models = {name: own[name] if name in own else make(name) for name in names}
+    return models, features.reset_index(drop=True) if own else coded
 
 
 def _estimator(name: str, classify: bool, seed: int) -> BaseEstimator:
     if name == "linear":
-        return LogisticRegression(max_iter=1000) if classify else Ridge()
+        return LogisticRegression(max_iter=1000) if classify else Ridge(tol=1e-6)
     from sklearn import dummy, ensemble  # slow to import, and the default does not need them
 
     if name == "baseline":

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import sys
 from pathlib import Path
 
 import chardet
@@ -10,45 +11,48 @@ import pandas as pd
 import pyarrow
 import python_calamine
 
+from cvcompanion.checks import check_choice, listing
 from cvcompanion.errors import InputError
 from cvcompanion.tables.layout import Table, table_from_frame, table_from_rows
-from cvcompanion.tables.names import listing, matching_columns
+from cvcompanion.tables.names import matching_columns
 
-MAX_MEGABYTES = 200
-MAX_CELLS = 50_000_000
+MAX_MEGABYTES, MAX_CELLS = 200, 50_000_000
 _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+# Among the other encodings, a short file's few odd bytes cannot tell one from another.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _SNIFFED_LINES = 40
 
 
-def read_table(path: Path, target: str, sheet: str | None = None) -> Table:
+def read_table(
+    path: Path, target: str, sheet: str | None, encoding: str | None, header: int | None
+) -> Table:
     """Read `path`; from a workbook, the named sheet or the longest with the target."""
     if not path.is_file():
         raise InputError(f"there is no file {str(path)!r}")
-    size = path.stat().st_size
-    if size == 0:
-        raise InputError(f"{path.name!r} is empty")
-    if size > MAX_MEGABYTES * 10**6:
+    if path.stat().st_size > MAX_MEGABYTES * 10**6:
         raise InputError(f"{path.name!r} is over the limit of {MAX_MEGABYTES} MB; use a sample")
     suffix = path.suffix.lower()
+    if sheet is not None and suffix not in _WORKBOOKS:
+        raise InputError(f"--sheet is for workbooks, and {path.name!r} is not one")
     try:
         if suffix in _WORKBOOKS:
-            return _read_workbook(path, target, sheet)
-        if sheet is not None:
-            raise InputError(f"--sheet is for workbooks, and {path.name!r} is not one")
-        return _read_parquet(path) if suffix in {".parquet", ".pq"} else _read_text(path)
+            return _read_workbook(path, target, sheet, header)
+        if suffix in (".parquet", ".pq"):
+            return _read_parquet(path)
     except (python_calamine.CalamineError, pyarrow.ArrowException) as error:
         cause = str(error).partition("\n")[0]
         raise InputError(f"{path.name!r} is not a readable {suffix} file: {cause}") from error
+    return _read_text(path, encoding, header)
 
 
-def _read_text(path: Path) -> Table:
+def _read_text(path: Path, encoding: str | None, header: int | None) -> Table:
     content = path.read_bytes()
-    encoding = chardet.detect(
-        content, max_bytes=len(content), encoding_era=chardet.EncodingEra.MODERN_WEB
-    )["encoding"]
-    # Escaping a stray byte keeps different labels different.
-    text = content.decode(encoding or "utf-8", errors="backslashreplace")
-    if encoding is None or "\0" in text:
+    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
+    try:
+        text = content.decode(encoding or found["encoding"] or "utf-8").removeprefix("\ufeff")
+    except (UnicodeError, LookupError) as error:
+        raise InputError(f"{path.name!r} is not text, or needs --encoding: {error}") from error
+    if "\0" in text:
         raise InputError(f"{path.name!r} is not text; give a CSV, TSV, Excel or Parquet file")
     lines = io.StringIO(text, newline=None).readlines()
     dialect = clevercsv.Sniffer().sniff("".join(lines[:_SNIFFED_LINES]), delimiters=list(",;\t|"))
@@ -57,30 +61,31 @@ def _read_text(path: Path) -> Table:
     rows, line = {}, 1
     try:
         for cells in reader:
-            rows[line], line = cells, reader.line_num + 1
+            rows[line], line = list(map(sys.intern, cells)), reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"row {line} cannot be read ({error}); check its quotes") from error
-    return table_from_rows(rows, delimiter)
+    return table_from_rows(rows, header, delimiter)
 
 
-def _read_workbook(path: Path, target: str, wanted: str | None) -> Table:
+def _read_workbook(path: Path, target: str, wanted: str | None, header: int | None) -> Table:
     with path.open("rb") as file:
         workbook = python_calamine.CalamineWorkbook.from_filelike(file)
-    names = workbook.sheet_names
-    if wanted is not None and wanted not in names:
-        raise InputError(f"no sheet is called {wanted!r}; the sheets are {listing(names)}")
-    sheets = {}
-    for name in names if wanted is None else [wanted]:
-        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+    names, sheets = workbook.sheet_names, {}
+    for name in names if wanted is None else [check_choice("--sheet", wanted, names)]:
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=path.suffix.lower() != ".ods")
         _check_cells(sheet.height * sheet.width)
-        sheets[name] = sheet.to_python(skip_empty_area=False)
+        sheets[name] = rows = sheet.to_python(skip_empty_area=False)
+        # A cell that is merged downward belongs to each of its rows.
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
+            for row in rows[top + 1 : bottom + 1]:
+                row[left : left + 1] = rows[top][left : left + 1]
 
     def promise(name: str) -> tuple[bool, int]:
         top = [str(cell) for row in sheets[name][:_SNIFFED_LINES] for cell in row]
         return bool(matching_columns(target, top)), len(sheets[name])
 
     chosen = max(sheets, key=promise)
-    table = table_from_rows(dict(enumerate(sheets[chosen], start=1)))
+    table = table_from_rows(dict(enumerate(sheets[chosen], start=1)), header)
     if len(sheets) > 1:
         table.notes.append(f"Read sheet {chosen!r} of {listing(names)}; --sheet picks another.")
     return table
@@ -91,7 +96,7 @@ def _read_parquet(path: Path) -> Table:
 
     shape = parquet.read_metadata(path)
     _check_cells(shape.num_rows * shape.num_columns)
-    return table_from_frame(pd.read_parquet(path))
+    return table_from_frame(pd.read_parquet(path, dtype_backend="numpy_nullable"))
 
 
 def _check_cells(n_cells: int) -> None:

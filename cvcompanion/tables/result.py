@@ -3,11 +3,11 @@
 import dataclasses
 import html
 import json
-import math
 from dataclasses import dataclass
 
+from cvcompanion.checks import listing
+from cvcompanion.intervals.leaderboard import Leaderboard
 from cvcompanion.result import Interval
-from cvcompanion.tables.names import listing
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,9 @@ class TableAssessment:
     seed: int
     limit: float | None
     table_notes: tuple[str, ...]
+    weights: str | None = None
+    baseline: Interval | None = None  # given for a rare class
+    leaderboard: Leaderboard | None = None  # given for several models or measures
 
     @property
     def task(self) -> str:
@@ -67,6 +70,7 @@ class TableAssessment:
         rows += [f"{n:,} left out with no {name!r}" for name, n in self.rows_left_out.items()]
         splits = [f"each {self.groups!r} kept together"] if self.groups else []
         splits += [f"trained on earlier {self.time!r}, tested on later"] if self.time else []
+        rows += [f"weighted by {self.weights!r}"] if self.weights else []
         lines = [
             ("Rows", "; ".join(rows)),
             ("Task", f"{task} into {listing(self.classes)}" if self.classes else task),
@@ -81,23 +85,31 @@ class TableAssessment:
 
     def to_json(self) -> str:
         """The interval's fields and the rest side by side; an unbounded end is null."""
-        fields = dataclasses.asdict(self)
+        fields = dataclasses.asdict(dataclasses.replace(self, leaderboard=None))
+        if board := self.leaderboard:
+            fields["leaderboard"] = dataclasses.asdict(board)
         fields = fields.pop("interval") | fields
         fields |= {"task": self.task, "within_limit": self.within_limit}
-        for key, value in fields.items():
-            if isinstance(value, float) and not math.isfinite(value):
-                fields[key] = None
-        return json.dumps(fields, indent=2, allow_nan=False)
+        finite = json.loads(json.dumps(fields), parse_constant=lambda _: None)
+        return json.dumps(finite, indent=2)
 
     def _answer(self) -> list[str]:
-        return [line for line in [*str(self.interval).splitlines(), self.verdict()] if line]
+        lines = [*str(self.interval).splitlines(), self.verdict()]
+        if baseline := self.baseline:
+            lines.append(
+                f"One class is rare. For comparison, a model that ignores every column gets "
+                f"{baseline.rounded(baseline.estimate)}, with {baseline.bounds}."
+            )
+        return [line for line in lines if line]
 
     def __str__(self) -> str:
         account = [f"{heading + ':':<12}{text}" for heading, text in self.account()]
-        return "\n".join([*self._answer(), "", *account])
+        board = [str(self.leaderboard), ""] if self.leaderboard else []
+        return "\n".join([*self._answer(), "", *board, *account])
 
     def _repr_html_(self) -> str:
         answer = "".join(f"<p>{html.escape(line)}</p>" for line in self._answer())
+        answer += self.leaderboard._repr_html_() if self.leaderboard else ""
         account = "".join(
             f"<dt>{heading}</dt><dd>{html.escape(text)}</dd>" for heading, text in self.account()
         )

@@ -1,126 +1,131 @@
-"""Find the columns that would flatter a model, or that it cannot learn from."""
-
-import re
-from collections.abc import Callable
+"""Find the columns that give the target away, or that a model cannot learn from."""
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
+from cvcompanion.checks import listing
 from cvcompanion.tables.layout import UNNAMED
-from cvcompanion.tables.names import listing
 
-_IDENTIFIER_NAME = re.compile(
-    rf"(?i:(^|[\W_])(p?id|key|index|row|rownames|no|number)$|^id[\W_]|^unnamed: |^{UNNAMED})"
-    r"|[a-z](ID|Id)$"
-)
-_FEWEST_ROWS_AS_PROOF = 10
-# Allows for a total that was rounded after it was computed.
-_FORMULA_TOLERANCE = 1e-3
-_FORMULA_SCALES: dict[str, Callable] = {"sum": np.asarray, "product or ratio": np.log}
+# What a column alone leaves unexplained: of the variance of the target's ranks, or of the mistakes
+# made by guessing the commonest class. Under the first figure it is left out, and under the second
+# it is pointed out. An honest dose or year leaves about 1%, and an iris's petals 5%.
+LIMITS = {"numbers": (0.001, 0.02), "classes": (0.02, 0.1)}
+FEWEST_ROWS_AS_PROOF, MOST_ROWS = 10, 20_000
+_FORMULA_TOLERANCE = 1e-3  # allows for a total that was rounded after it was computed
 
 
-def screen(features: pd.DataFrame, target: pd.Series) -> dict[str, str]:
-    """Return the columns to leave out, each with the reason."""
-    reasons = {}
+def screen(features: pd.DataFrame, target: pd.Series) -> tuple[dict[str, str], dict[str, str]]:
+    """Return, by column, the reasons to leave some out and notes on others that may be leaks."""
+    reasons, notes = {}, {}
+    gives_away, is_close = LIMITS["numbers" if target.dtype == float else "classes"]
+    rows = np.sort(np.random.default_rng(0).permutation(len(target))[:MOST_ROWS])
     for name, column in features.items():
-        if column.nunique(dropna=False) == 1:
-            reasons[name] = "is empty" if column.isna().all() else "is the same in every row"
-        elif _copies(column, target):
-            reasons[name] = "copies the target"
-        elif _identifies_rows(column):
-            reasons[name] = "looks like a row identifier"
+        left = _unexplained(column.iloc[rows], target.iloc[rows])
+        if reason := _useless(column) or _by_order(column, target) or _by_gaps(column, target):
+            reasons[name] = reason
+        elif left <= gives_away and not _is_time(column, target):
+            names_cases = column.dtype == object and column.nunique() > 4 * target.nunique()
+            reasons[name] = "gives the target away" + " (try it as --groups)" * names_cases
+        elif left <= is_close:
+            notes[name] = f"{name!r} all but gives the target away; is it known beforehand?"
     if target.dtype == float:
-        numbers = features.drop(columns=list(reasons)).select_dtypes(float)
-        for formula, scale in _FORMULA_SCALES.items():
-            terms = _terms_of_target(numbers, target, scale)
-            reason = f"copies the target, which is a {formula} of {listing(terms)}"
+        numbers = features.iloc[rows].drop(columns=list(reasons)).select_dtypes(float)
+        for formula, scale in {"sum": np.asarray, "product or ratio": np.log}.items():
+            with np.errstate(all="ignore"):
+                terms = _terms(scale(numbers.to_numpy()), scale(target.to_numpy()[rows]))  # type: ignore[operator]
+            terms = list(numbers.columns[terms])
+            reason = f"gives the target away, which is a {formula} of {listing(terms)}"
             reasons |= dict.fromkeys(terms, reason)
             numbers = numbers.drop(columns=terms)
-    return reasons
+    return reasons, notes
 
 
-def suspicions(features: pd.DataFrame, target: pd.Series) -> list[str]:
-    """Point out what may be a leak, but may also be honest data."""
-    notes = [
-        f"{name!r} all but gives the target away; --drop it unless it is known beforehand."
-        for name, column in features.items()
-        if _nearly_copies(column, target)
-    ]
-    repeats = pd.concat([features, target], axis="columns").duplicated().mean()
-    if repeats > 0.05 and any(features.nunique() > len(features) / 10):
-        notes.append(
-            f"{repeats:.0%} of the rows repeat another. If they record the same case twice, "
-            "the error is understated: remove them, or use --groups."
-        )
-    return notes
+def _useless(column: pd.Series) -> str:
+    values, n_distinct = column.dropna(), column.nunique()
+    if n_distinct + column.hasnans == 1:
+        return "is the same in every row" if n_distinct else "is empty"
+    if str(column.name).startswith((UNNAMED, "Unnamed: ")) and n_distinct == len(column):
+        return "holds the rows' names"
+    if column.dtype != object or n_distinct <= max(len(values) / 2, FEWEST_ROWS_AS_PROOF):
+        return ""
+    is_prose = values[:1000].str.count(" ").mean() >= 3
+    return "is free text" if is_prose else "is different in most rows, like an identifier"
 
 
-def _identifies_rows(column: pd.Series) -> bool:
-    values = column.dropna()
-    if len(values) < _FEWEST_ROWS_AS_PROOF or values.nunique() < 0.9 * len(values):
-        return False
-    if values.dtype != float:
-        return values.dtype == object
-    counts_up = (np.diff(np.sort(values)) == 1).mean() > 0.9
-    return (values % 1 == 0).all() and (counts_up or bool(_IDENTIFIER_NAME.search(column.name)))
+def _is_time(column: pd.Series, target: pd.Series) -> bool:
+    """A number may honestly rise every year."""
+    is_year = column.dtype == float and column.dropna().between(1500, 2100).all()
+    return target.dtype == float and (is_year or column.dtype.kind == "M")
 
 
-def _ranks(column: pd.Series, target: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-    """Number each one's distinct values in order, over the rows where the column has a value."""
-    known = column.notna().to_numpy()
-    x, y = (pd.factorize(each.to_numpy()[known], sort=True)[0] for each in (column, target))
-    return x, y
-
-
-def _rank_agreement(x: np.ndarray, y: np.ndarray) -> float:
-    return abs(np.mean(_standardise(rankdata(x)) * _standardise(rankdata(y))))
-
-
-def _copies(column: pd.Series, target: pd.Series) -> bool:
-    """Say whether the column is the target relabelled, rescaled or rounded."""
-    x, y = _ranks(column, target)
-    if len(x) < _FEWEST_ROWS_AS_PROOF:
-        return False
-    n_labels = y.max() + 1
-    if 1 < n_labels == x.max() + 1 <= len(x) / 2 and len(set(x * n_labels + y)) == n_labels:
-        return True
-    if not column.dtype == target.dtype == float or _rank_agreement(x, y) < 0.99:
-        return False
-    return any((np.diff(x[np.lexsort([x, direction * y])]) >= 0).all() for direction in (1, -1))
-
-
-def _nearly_copies(column: pd.Series, target: pd.Series) -> bool:
-    x, y = _ranks(column, target)
-    if len(x) < _FEWEST_ROWS_AS_PROOF:
-        return False
+def _by_order(column: pd.Series, target: pd.Series) -> str:
+    """A serial number tells where a row stands, and files are often sorted by the target."""
+    if (
+        column.dtype != float
+        or _is_time(column, target)
+        or not column.is_unique
+        or (column % 1 != 0).any()
+    ):
+        return ""
+    counts_up = (np.diff(np.sort(column)) == 1).mean() > 0.9
+    if not (counts_up or column.is_monotonic_increasing or column.is_monotonic_decreasing):
+        return ""
+    y = pd.factorize(target.to_numpy()[np.argsort(column.to_numpy())], sort=True)[0]
     if target.dtype == float:
-        return column.dtype == float and _rank_agreement(x, y) > 0.98
-    if x.max() >= len(x) / 5:
-        return False
-    # Compare guessing the class from this column alone with guessing the commonest class.
-    counts = np.zeros((x.max() + 1, y.max() + 1))
-    np.add.at(counts, (x, y), 1)
-    return len(x) - counts.max(axis=1).sum() < 0.05 * (len(x) - counts.sum(axis=0).max())
+        is_sorted = max((np.diff(y) >= 0).mean(), (np.diff(y) <= 0).mean()) > 0.95
+        is_a_trend = np.corrcoef(y, np.arange(len(y)))[0, 1] ** 2 > 0.5
+    else:
+        by_chance = 1 - ((np.bincount(y) / len(y)) ** 2).sum()
+        is_sorted, is_a_trend = (np.diff(y) != 0).mean() < by_chance / 4, False
+    if is_sorted:
+        return "follows an order in which the rows are sorted by the target, and so gives it away"
+    return "numbers the rows" * bool(counts_up and not is_a_trend)
 
 
-def _terms_of_target(numbers: pd.DataFrame, target: pd.Series, scale: Callable) -> list[str]:
-    """Return the columns of which the target, on this scale, is an exact weighted sum."""
-    with np.errstate(all="ignore"):
-        x, y = scale(numbers.to_numpy()), scale(target.to_numpy())
-    usable = np.isfinite(x).mean(axis=0) > 0.9
+def _by_gaps(column: pd.Series, target: pd.Series) -> str:
+    for rows, state in ((column.notna(), "filled"), (column.isna(), "empty")):
+        if target.dtype != float and FEWEST_ROWS_AS_PROOF <= rows.sum() < len(rows):
+            label, n = next(iter(target[rows].value_counts().items()))
+            share = (target == label).mean()
+            # The other class's rows would seldom be all but absent from these by chance.
+            is_one_class = rows.sum() - n <= 0.02 * (1 - share) * n and share**n < 1e-4
+            if is_one_class and n > 0.5 * share * len(rows):
+                return f"is {state} only when the target is {label!r}, and so gives it away"
+    return ""
+
+
+def _unexplained(column: pd.Series, target: pd.Series) -> float:
+    """Numbers may explain the target only through their order, and labels only for other rows."""
+    x, y = (pd.factorize(each[column.notna()], sort=True)[0] for each in (column, target))
+    if len(x) < FEWEST_ROWS_AS_PROOF or not (x.any() and y.any()):
+        return 1.0
+    if target.dtype == float:
+        ranks = pd.Series(y).rank()
+        if column.dtype != object:
+            return 1 - ranks.corr(pd.Series(x).rank()) ** 2
+        size, total = np.bincount(x)[x], np.bincount(x, ranks)[x]
+        others = np.where(size > 1, (total - ranks) / np.maximum(size - 1, 1), ranks.mean())
+        return np.mean((ranks - others) ** 2) / ranks.var(ddof=0)
+    mistakes = len(y) - np.bincount(y).max()
+    if mistakes < FEWEST_ROWS_AS_PROOF / 2:
+        return 1.0
+    if column.dtype == object:
+        commonest = pd.Series(y).groupby(x).value_counts().groupby(level=0).max()
+        return (len(y) - commonest[commonest > 1].sum()) / mistakes
+    from sklearn.tree import DecisionTreeClassifier  # slow to import
+
+    cuts = DecisionTreeClassifier(max_leaf_nodes=y.max() + 1).fit(x[:, None], y)
+    return np.sum(cuts.predict(x[:, None]) != y) / mistakes
+
+
+def _terms(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Which columns the target is an exact weighted sum of."""
+    usable = np.flatnonzero(np.isfinite(x).mean(axis=0) > 0.9)
     rows = np.flatnonzero(np.isfinite(x[:, usable]).all(axis=1) & np.isfinite(y))
-    rows = rows[:: 1 + len(rows) // 20_000]
-    if not usable.any() or len(rows) < usable.sum() + _FEWEST_ROWS_AS_PROOF or not y[rows].std():
-        return []
-    x, y = _standardise(x[np.ix_(rows, usable)]), _standardise(y[rows])
-    weights = np.linalg.lstsq(x, y)[0]
+    if not len(usable) or len(rows) < len(usable) + FEWEST_ROWS_AS_PROOF or not y[rows].std():
+        return usable[:0]
+    x, y = ((v - v.mean(0)) / (v.std(0) + 1e-300) for v in (x[np.ix_(rows, usable)], y[rows]))
+    weights = np.linalg.lstsq(x.T @ x, x.T @ y, rcond=1e-12)[0]
     residual = np.std(y - x @ weights)
-    if residual > _FORMULA_TOLERANCE:
-        return []
-    return list(numbers.columns[usable][np.abs(weights) > 10 * residual + 1e-6])
-
-
-def _standardise(values: np.ndarray) -> np.ndarray:
-    spread = values.std(axis=0)
-    return (values - values.mean(axis=0)) / np.where(spread > 0, spread, 1)
+    terms = usable[np.abs(weights) > 10 * residual + 1e-6]
+    return terms if residual < _FORMULA_TOLERANCE else usable[:0]

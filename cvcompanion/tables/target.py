@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from cvcompanion.checks import count
 from cvcompanion.errors import InputError
-from cvcompanion.tables.names import count
 
 MIN_ROWS = 20
 MAX_CLASSES = 100

@@ -51,6 +51,9 @@ def test_students_checks_still_know_their_answers(course, monkeypatch):
 def test_the_json_keeps_its_keys(capsys):
     table = Path(__file__).parents[1] / "tables" / "cases" / "regions.clean.csv"
     assert main(["assess", str(table), "--target", "y", "--json"]) == 0
-    found, stored = json.loads(capsys.readouterr().out), json.loads((STORED / "assess.json").read_text())
+    found, stored = (
+        json.loads(capsys.readouterr().out),
+        json.loads((STORED / "assess.json").read_text()),
+    )
     for key, value in stored.items():
         assert found[key] == (pytest.approx(value) if isinstance(value, float) else value)

@@ -4,12 +4,13 @@ import pytest
 
 from cvcompanion.errors import InputError
 from cvcompanion.tables import reading
-from cvcompanion.tables.columns import type_columns
+from cvcompanion.tables.columns import Hints, type_columns
+from cvcompanion.tables.totals import find_totals
 
 
-def read(path, *, categories=(), decimal=None, dates=None, sheet=None):
-    table = reading.read_table(path, "price", sheet)
-    frame, notes = type_columns(table, categories=categories, decimal=decimal, dates=dates)
+def read(path, *, sheet=None, encoding=None, header=None, **hints):
+    table = reading.read_table(path, "price", sheet, encoding, header)
+    frame, notes = type_columns(table, Hints(["price"], **hints))
     return frame.reset_index(drop=True), [*table.notes, *notes.values()]
 
 
@@ -68,7 +69,7 @@ def test_titles_blank_rows_and_totals_are_not_data(sales, sales_file):
     assert_same(frame, sales)
     assert notes == [
         "Took row 4 for the header, and skipped 2 rows above.",
-        "Skipped row 46, which sums up the others.",
+        "Skipped what sums up other rows: row 46.",
     ]
 
 
@@ -97,7 +98,7 @@ def test_parquet_keeps_its_types_and_named_index(sales, tmp_path):
         (["1\N{NO-BREAK SPACE}234", "1'000", "12,34,567"], [1234, 1000, 1234567]),
         (["$40", "($12.50)", "-$3"], [40, -12.5, -3]),
         (["\N{MINUS SIGN}2", "3-", "+.5"], [-2, -3, 0.5]),
-        (["7 kg", "8kg", "9"], [7, 8, 9]),
+        (["7 kg", "8kg", "0"], [7, 8, 0]),
         (["1", "NA", "-", "#DIV/0!", ""], [1, np.nan, np.nan, np.nan, np.nan]),
     ],
 )
@@ -108,13 +109,16 @@ def test_spellings_of_numbers(read_cells, cells, expected):
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
-        (["1", "2", "ask"], "holds numbers, but row 4 has 'ask'"),
+        (["1", "2", "ask"], "holds numbers such as '1', but row 4 has 'ask'"),
         (["1", "2", "12k"], "row 4 has '12k'"),
         (["1 kg", "2 kg", "3 lb"], "row 4 has '3 lb'"),
-        (["1", "inf", "3"], "infinite in row 3"),
-        (["2024-01-05", "2024-01-06", "soon"], "holds dates, but row 4"),
-        (["13/01/2024", "14/01/2024", "01/15/2024"], "holds dates, but row 4"),
+        (["1", "inf", "3"], "row 3 has 'inf'"),
+        (["2024-01-05", "2024-01-06", "soon"], "holds dates .* but row 4"),
+        (["13/01/2024", "14/01/2024", "01/15/2024"], "holds dates .* but row 4"),
         (["01/02/2024", "03/04/2024"], "--dates"),
+        (["7 kg", "8 kg", "9"], "row 4 has '9'"),
+        ([f"13/01/{year:02}" for year in range(0, 100, 5)], "two centuries"),
+        ([*map(str, range(30)), *["<0.5"] * 10], "row 32 has '<0.5'"),
     ],
 )
 def test_doubtful_cells_are_refused(read_cells, cells, message):
@@ -161,3 +165,79 @@ def test_a_file_past_the_limit_is_refused(sales_file, monkeypatch):
     monkeypatch.setattr(reading, "MAX_MEGABYTES", 0.001)
     with pytest.raises(InputError, match="over the limit"):
         read(sales_file)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["0", "1", "2", "3+"] * 5,
+        ["1st", "2nd", "3rd"] * 5,
+        ["0_no"] * 30 + ["1_yes"],
+        ["00501", "10001", "94110"],
+        [f"{row}{seat}" for row in range(1, 20) for seat in "AB"],
+        [*map(str, range(1000, 1060)), *(f"PC {n}" for n in range(20))],
+        ["AA", "Aa", "aa"],
+        ["AaBb", "AABB", "aabb", "CcDd"],
+        ["1.2.10", "1.3.11", "2.1.10"],
+    ],
+)
+def test_codes_are_labels_as_written(read_cells, cells):
+    assert list(read_cells(cells)) == cells
+
+
+@pytest.mark.parametrize(
+    ("cells", "first"),
+    [
+        (["1998 Q2", "1998 Q3"], "1998-04-01"),
+        (["Sept 2020", "Oct 2020"], "2020-09-01"),
+        (["Tuesday, 5th March 2024", "2024-03-06"], "2024-03-05"),
+        (["3/13/24 1:30 PM", "3/14/24 9:00 AM"], "2024-03-13 13:30"),
+        (["13/03/41", "13/03/70", "13/03/02"], "1941-03-13"),
+    ],
+)
+def test_spellings_of_dates(read_cells, cells, first):
+    assert read_cells(cells)[0] == pd.Timestamp(first)
+
+
+def test_stated_gaps_and_encodings(read_cells, tmp_path):
+    assert np.isnan(read_cells(["3", "-999.0", "ask", "5"], gaps=["-999", "ask"])[1:3]).all()
+    (tmp_path / "a.csv").write_bytes("город,price\nМосква,1\nТверь,2\n".encode("cp1251"))
+    assert list(read(tmp_path / "a.csv", encoding="cp1251")[0]["город"]) == ["Москва", "Тверь"]
+
+
+def with_totals(frame, where):
+    def total(rows, label):
+        return pd.DataFrame([rows[["acres", "price"]].sum()]).assign(region=label)
+
+    groups = [rows for _, rows in frame.groupby("region")]
+    return pd.concat(
+        {
+            "last": [frame, total(frame, "Gesamt")],
+            "first": [total(frame, "合計"), frame],
+            "sorted in": [frame[:17], total(frame, "All"), frame[17:]],
+            "after each": [part for rows in groups for part in (rows, total(rows, ""))],
+            "before each": [part for rows in groups for part in (total(rows, "Σ"), rows)],
+            "both": [
+                *(part for rows in groups for part in (rows, total(rows, "Somme"))),
+                total(frame, ""),
+            ],
+            "at the end": [frame, *(total(rows, rows.region.iloc[0]) for rows in groups)],
+        }[where]
+    )[list(frame)]
+
+
+@pytest.mark.parametrize(
+    "where", ["last", "first", "sorted in", "after each", "before each", "both", "at the end"]
+)
+def test_a_row_that_sums_others_is_never_data(sales, sales_file, where):
+    with_totals(sales, where).to_csv(sales_file, index=False)
+    assert sorted(read(sales_file)[0].price) == sorted(sales.price)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_chance_sums_are_data(seed):
+    rng = np.random.default_rng(seed)
+    n = rng.integers(20, 400)
+    counts, skewed = rng.poisson(2, (n, 4)), rng.lognormal(1, 2, (n, 2)).round()
+    frame = pd.DataFrame(np.hstack([counts, skewed, rng.normal(size=(n, 3)).round(2)]))
+    assert find_totals(frame, frame, seed % 9).empty
