@@ -33,8 +33,9 @@ test-oldest: $(UV)
 	PATH="$(CURDIR)/.tools/bin:$$PATH" NUMBA_CACHE_DIR="$(CURDIR)/.tools/oldest/numba" \
 		.tools/oldest/bin/python -m pytest -q -p no:cacheprovider $(TESTS) $(ARGS)
 
+# The site stays, since its folder may hold files of yours.
 clean:
-	rm -rf _build
+	rm -rf _build/cache _build/executed _build/.doctrees _build/benchmarks
 
 $(UV):
 	$(PYTHON) -m.venv .tools

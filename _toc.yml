@@ -17,6 +17,7 @@ parts:
   - caption: In the field
     chapters:
       - file: notebooks/choosing_models
+      - file: notebooks/classifiers
       - file: notebooks/dependent_rows
       - file: notebooks/your_own_data
   - caption: Reference

@@ -1,10 +1,11 @@
 """Time the package against its peers in the same run, on one thread, and print Markdown tables.
 
-python benchmarks/speed.py [targets] [shapes] [methods] [cores]
+python benchmarks/speed.py [targets] [shapes] [methods] [cores] [practice] [test_sets]
 """
 
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from time import perf_counter
 from typing import Any
@@ -13,15 +14,19 @@ import numpy as np
 import pandas as pd
 from cvmatrix import CVMatrix
 from report import print_table
+from sklearn import metrics
 from sklearn.base import clone, is_classifier
+from sklearn.datasets import load_breast_cancer, load_diabetes
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression, Ridge
+from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
-from sklearn.tree import DecisionTreeRegressor
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from threadpoolctl import threadpool_limits
 
 import cvcompanion as cvc
-from cvcompanion.fitting.lasso_logistic import logistic_regression
+from cvcompanion.fitting.lasso_logistic import HAS_ALPHA, logistic_regression
 from cvcompanion.splits import k_fold
 
 Rows = Iterator[dict[str, str]]
@@ -90,13 +95,13 @@ def compared(peer: float, ours: float) -> dict[str, str]:
 
 
 def l1_logistic(alpha: float, n: int) -> LogisticRegression:
-    return logistic_regression(1, C=1 / (alpha * 0.8 * n), solver="liblinear")
+    return logistic_regression(alpha * 0.8 * n, l1_ratio=1)
 
 
 def targets() -> Rows:
     for name, model, n, p in [
         ("Least squares", LinearRegression(), 100, 20),
-        ("Logistic, no penalty", LogisticRegression(C=np.inf), 100, 10),
+        ("Logistic, no penalty", logistic_regression(alpha=0), 100, 10),
         ("Lasso, alpha 0.2", Lasso(0.2), 100, 500),
         ("Lasso, alpha 0.15", Lasso(0.15), 100, 500),
         ("Lasso, alpha 0.1", Lasso(0.1), 100, 500),
@@ -168,10 +173,82 @@ def methods() -> Rows:
         yield row
 
 
+def seconds(job: Callable[[], Any], at_least: float = 0.5) -> float:
+    return per_fit(lambda: (job(), 1)[1], at_least)
+
+
+def practice() -> Rows:
+    """`assess`, against a clone-fit-predict loop over ten folds, for each fit."""
+    cancer, diabetes = load_breast_cancer(return_X_y=True), load_diabetes(return_X_y=True)
+    scaled = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
+    grid = {f"logisticregression__{'alpha' if HAS_ALPHA else 'C'}": np.logspace(-3, 2, 6)}
+    balanced, tree = LogisticRegression(class_weight="balanced"), DecisionTreeRegressor(max_depth=3)
+    alphas = {"alpha": np.logspace(-3, 2, 6)}
+    for name, model, (X, y), is_weighted in [
+        ("Search of 6 scaled logistic models, breast cancer", GridSearchCV(scaled, grid), cancer, False),
+        ("The same, by AUC", GridSearchCV(scaled, grid, scoring="roc_auc"), cancer, False),
+        ("Search of 6 scaled logistic models, n=5,000, p=20", GridSearchCV(scaled, grid), data(scaled, 5000, 20), False),
+        ("Search of 6 ridges, diabetes", GridSearchCV(Ridge(), alphas), diabetes, False),
+        ("Search of 6 lassos, diabetes", GridSearchCV(Lasso(), alphas), diabetes, False),
+        ("Balanced logistic, n=300, p=10", balanced, data(balanced, 300, 10), False),
+        ("Weighted logistic, n=300, p=10", LogisticRegression(), data(balanced, 300, 10), True),
+        ("Weighted ridge, n=300, p=10", Ridge(), data(Ridge(), 300, 10), True),
+        ("Weighted ridge, n=50,000, p=30", Ridge(), data(Ridge(), 50_000, 30), True),
+        ("A tree of depth 3, refitted, n=120, p=5", tree, data(tree, 120, 5), False),
+    ]:  # fmt: skip
+        yield {"Model": name} | assess_against_loop(model, X, y, is_weighted)
+
+    forest = RandomForestClassifier(20)
+    losses = ["f1", "accuracy", "recall", "precision", "roc_auc"]
+    for model in (DecisionTreeClassifier(max_depth=3), forest):
+        board = partial(cvc.leaderboard, model, *data(model, 300, 10), rng=0, max_fits=80)
+        one, five = (seconds(partial(board, loss=loss), 2) / 80 for loss in ("f1", losses))
+        yield {"Model": f"{type(model).__name__}: five measures, against one"} | compared(one, five)
+
+
+def assess_against_loop(model: Any, X: Any, y: np.ndarray, is_weighted: bool) -> dict[str, str]:
+    weights = np.random.default_rng(0).exponential(size=len(y)) if is_weighted else None
+    # As in assess, half of the fits leave out a fifth of the rows and half a tenth.
+    splits = [*KFold(5).split(X), *islice(KFold(10).split(X), 5)]
+
+    def loop() -> None:
+        for train, test in splits:
+            params = {} if weights is None else {"sample_weight": weights[train]}
+            clone(model).fit(X[train], y[train], **params).predict(X[test])
+
+    ours = per_fit(lambda: cvc.assess(model, X, y, sample_weight=weights, rng=0).n_fits, 1)
+    return compared(seconds(loop, 1) / len(splits), ours)
+
+
+def test_sets() -> Rows:
+    """`assess_predictions` on a million rows, against scikit-learn's bare value."""
+    rng, n = np.random.default_rng(0), 1_000_000
+    sizes, binary, five = (
+        rng.lognormal(size=(2, n)),
+        rng.integers(2, size=(2, n)),
+        rng.integers(5, size=(2, n)),
+    )
+    words, chances = np.array(["default", "paid"], object)[binary], rng.dirichlet(np.ones(5), n)
+    for loss, metric, y, given in [
+        ("r2", metrics.r2_score, *sizes),
+        ("poisson_deviance", metrics.mean_poisson_deviance, *sizes),
+        ("balanced_accuracy", metrics.balanced_accuracy_score, *words),
+        ("f1_macro", partial(metrics.f1_score, average="macro"), *five),
+        ("log_loss", metrics.log_loss, five[0], chances),
+        ("roc_auc", metrics.roc_auc_score, binary[0], chances[:, 0]),
+        ("average_precision", metrics.average_precision_score, binary[0], chances[:, 0]),
+        ("roc_auc_ovr", partial(metrics.roc_auc_score, multi_class="ovr"), five[0], chances),
+        ("roc_auc_ovo", partial(metrics.roc_auc_score, multi_class="ovo"), five[0], chances),
+    ]:
+        ours = seconds(partial(cvc.assess_predictions, y, given, loss=loss))
+        ratio = seconds(partial(metric, y, given)) / ours
+        yield {"Measure": f"`{loss}`", "Seconds": f"{ours:.2f}", "Ratio": f"{ratio:.1f}"}
+
+
 if __name__ == "__main__":
     for model in (LinearRegression(), LogisticRegression()):
         cvc.naive_cv(model, *data(model, 100, 2))  # loads the compiled code
     with threadpool_limits(1):
-        for table in (targets, cores, shapes, methods):
+        for table in (targets, cores, shapes, methods, practice, test_sets):
             if table.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 print_table(list(table()))

@@ -13,6 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
 from cvcompanion import LassoLogistic
+from cvcompanion.fitting.lasso_logistic import logistic_regression
 from cvcompanion.simulation import (
     Comparison,
     CountyFarms,
@@ -108,7 +109,7 @@ def suite(data: Path | None) -> dict[str, dict[str, Case]]:
 
 def structured_cases() -> dict[str, Case]:
     """Cases that nested CV does not handle."""
-    line, firm = LinearRegression(), LogisticRegression(C=0.05)
+    line, firm = LinearRegression(), logistic_regression(alpha=20)
     scenarios = {
         "compare: quadratic and line, n=100": Comparison(Farmland(), line),
         "compare: quadratic and line, n=400": Comparison(Farmland(400), line),

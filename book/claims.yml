@@ -80,3 +80,9 @@
 - source: This book
   claim: A whole search can be assessed, and two models compared, with the same tools.
   findings: [search-assessed, compare-covers]
+- source: This book
+  claim: Of many models, we can say which could be the best, and allow for having picked the winner.
+  findings: [contenders, winner-interval]
+- source: This book
+  claim: With a rare class, accuracy misleads, and the number of positives sets how much can be known.
+  findings: [accuracy-misleads, measure-picks-model, recall-is-wide, classifier-coverage, test-set-size]

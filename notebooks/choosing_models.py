@@ -3,10 +3,10 @@
 #
 # > **We tried many models and kept the one with the best score. Can we give the bank that score?**
 #
-# No. The winner won partly on merit and partly by luck, and its score includes the luck. The cure
-# is to treat the choosing as part of the recipe, and to cross-validate all of it. And if the
-# question is which of two models is better, there is a sharper tool than setting two intervals side
-# by side.
+# No. The winner won partly on merit and partly by luck, and its score includes the luck. A
+# *leaderboard* can say which models are still in the running, and give the winner an interval that
+# allows for its having been picked. When the choosing is a whole search, the cure is to make it
+# part of the recipe, and to cross-validate all of it.
 
 # %% tags=["parameters"]
 n_farms = 100
@@ -15,15 +15,18 @@ seed = 18
 n_simulations = 200
 n_screens = 50
 n_searches = 40
+n_contests = 100
 
 # %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
+from sklearn.dummy import DummyRegressor
 from sklearn.feature_selection import SelectKBest, f_classif, f_regression
-from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.linear_model import Lasso, LinearRegression, Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 import cvcompanion as cvc
 from cvcompanion import plots
@@ -32,19 +35,170 @@ from cvcompanion.plots import COLORS, dollars, mean_of, rate
 from cvcompanion.simulation import Comparison, Farmland, kent_sample
 
 # %% [markdown]
-# ## The winner's curse
+# ## A leaderboard
 #
 # So far we have assessed one recipe, fixed in advance. Nobody works that way. We try things, and
-# keep what scores best. Each score is the truth plus an error, and by picking the lowest score we
-# pick, among other things, for an error in our favour.
-#
-# Suppose that a surveyor offers us 64 measurements of each farm. None of them affects the price,
-# but we do not know that. We try them in random bundles of five, each added to the acreage and its
-# square, and keep the bundle with the best cross-validated error. All the candidates are equally
-# good on average, so any apparent progress is luck.
+# keep what scores best. Suppose that a surveyor offers us 64 measurements of each farm. None of
+# them affects the price, but we do not know that. Here are five things that an appraiser might try,
+# from ignoring the farm altogether to fitting a line through the first twenty columns.
 
 # %%
 farmland = Farmland(n_farms, noise_sd, n_features=66)
+sales = farmland.draw(seed)
+
+
+def using(columns, *steps):
+    return make_pipeline(FunctionTransformer(lambda X: X[:, columns]), *steps)
+
+
+candidates = {
+    "Mean price": DummyRegressor(),
+    "Line": using([0], LinearRegression()),
+    "Quadratic": using([0, 1], LinearRegression()),
+    "20 columns": using(slice(20), LinearRegression()),
+    "Lasso": make_pipeline(StandardScaler(), Lasso(noise_sd / 5)),
+}
+options = {"confidence_level": 0.9, "rng": seed}
+board = cvc.leaderboard(candidates, sales.X, sales.y, loss=["rmse", "r2"], **options)
+board
+
+# %% tags=["hide-input"]
+show(
+    board.plot(),
+    "leaderboard",
+    "Intervals for five models on RMSE and on R squared. Those that could be the best overlap almost wholly.",
+)
+
+# %% tags=["remove-input"]
+truths = {name: sales.true_error(model.fit(sales.X, sales.y)) for name, model in candidates.items()}
+truly_best = min(truths, key=truths.get)
+finding(
+    "contenders",
+    "The sales rule some models out, and leave several in the running, the truly best among them.",
+    truly_best in board.contenders and 1 < len(board.contenders) < len(candidates),
+    f"The contenders are {', '.join(board.contenders)}. The model with the lowest true RMSE is {truly_best}, at {dollars(truths[truly_best])}.",
+)
+
+# %% [markdown]
+# Every model meets the same splits, and the second measure costs no more fits. The ranking is the
+# least useful thing on the board, since another hundred sales could easily change it. Read the last
+# column. A model stays a *contender* unless some rival is shown to beat it, and the rule is strict
+# enough that the truly best model stays in at least nine times in ten. Among the contenders you may
+# as well choose on other grounds, such as simplicity.
+#
+# The paragraph under the table says what was done, in words fit for a report. It makes two claims
+# that need explaining: how a model can be shown to be worse when its interval overlaps the
+# leader's, and why the winner's interval is not the one in its row of the table.
+#
+# ## Comparing two models
+#
+# Take just two, the line and the quadratic of [the first chapter](farmland.ipynb), on that
+# chapter's sales. Their two intervals may overlap, but that settles nothing,
+# because much of their width comes from luck that the two models share. A farm with an odd price is
+# hard for both. If we subtract the two losses farm by farm, the shared part cancels. `compare` does
+# so, on the same splits for both models, and then treats the differences much as `assess` treats
+# losses. A leaderboard makes this comparison for each model against the leaders, and shares the
+# 10% risk of a mistake among the rivals.
+
+# %%
+acres, price = kent_sample(n_farms, noise_sd, seed)
+line, quadratic = LinearRegression(), Farmland().estimator
+options = {"loss": "rmse", "confidence_level": 0.9, "rng": seed}
+difference = cvc.compare(line, quadratic, acres, price, **options)
+difference
+
+# %% tags=["hide-input"]
+apart = {
+    "Line": cvc.assess(line, acres, price, **options),
+    "Quadratic": cvc.assess(quadratic, acres, price, **options),
+}
+centre, width = (
+    apart["Quadratic"].estimate,
+    np.ptp([apart["Quadratic"].low, apart["Quadratic"].high]),
+)
+title = f"The interval for the difference is {(difference.high - difference.low) / width:.0%} as wide as one model's own"
+fig, axes = plots.figure(title, height=3.6, rows=2, height_ratios=[2, 1])
+for ax, intervals, middle in zip(
+    axes, [apart, {"Line −\nquadratic": difference}], [centre, 0], strict=True
+):
+    for row, each in enumerate(intervals.values()):
+        ax.plot([each.low, each.high], [row, row], "|-", color=COLORS["assess"], markersize=10)
+        ax.plot(each.estimate, row, "o", color=COLORS["assess"])
+    ax.set(
+        yticks=range(len(intervals)),
+        yticklabels=list(intervals),
+        ylim=(-0.6, len(intervals) - 0.4),
+        xlim=(middle - width, middle + width),
+    )
+    plots.thousands(ax.xaxis)
+axes[1].axvline(0, color=COLORS["limit"], linewidth=1, linestyle="--")
+axes[1].set_xlabel("RMSE, with 90% intervals (thousands of dollars)")
+show(
+    fig,
+    "paired",
+    "Two wide, overlapping intervals, and below them the interval for their difference on the same scale.",
+)
+
+# %% tags=["remove-input"]
+exact = Farmland(n_farms, noise_sd)
+true_difference = exact.error_of(line.fit(acres, price)) - exact.error_of(
+    quadratic.fit(acres, price)
+)
+finding(
+    "line-or-curve",
+    "These sales cannot settle whether the line or the quadratic is better.",
+    difference.low < 0 < difference.high,
+    f"The interval for the line's RMSE minus the quadratic's runs from {dollars(difference.low)} to {dollars(difference.high)}. The true difference is {dollars(true_difference)}.",
+)
+
+# %% [markdown]
+# An interval that includes zero still says something useful. Its ends bound what a wrong choice
+# could cost, and when that is little we can choose on other grounds, such as simplicity. As always,
+# we should check that the interval keeps its promise, and see how much data a firm verdict takes.
+
+# %%
+contests = {
+    n: Comparison(Farmland(n, noise_sd, estimator=line), quadratic)
+    for n in (n_farms, 4 * n_farms, 16 * n_farms)
+}
+runs = cvc.coverage_study(
+    contests, [cvc.compare], n_simulations=n_simulations, confidence_level=0.9, rng=seed, n_jobs=-1
+)
+table = (
+    plots.coverage_table(cvc.summarize_coverage(runs))
+    .droplevel(1)
+    .rename(index="{:,} sales".format)
+)
+table.assign(
+    **{"Quadratic shown better": (runs.low > 0).groupby(runs.scenario).apply(rate).to_numpy()}
+)
+
+# %% tags=["remove-input"]
+sides = runs.groupby("scenario")[["below", "above"]].mean().stack()
+finding(
+    "compare-covers",
+    "At each size and on each side, `compare` misses less than twice as often as the promised 5%.",
+    sides.max() < 0.1,
+    f"The six rates in the table run from {sides.min():.1%} to {sides.max():.1%}, so it can be too cautious on one side and too bold on the other.",
+)
+
+# %% [markdown]
+# When an advantage is on the edge of being detected, its weaker side is the one on which the more
+# flexible model's advantage is larger than the sample suggests. A sample that happens to show
+# little curvature makes the two models nearly the same, and then their differences look small and
+# steady.
+#
+# ## The winner's curse
+#
+# `compare` is for two recipes named in advance, and a row of the table is for one. The winner was
+# not named in advance. Each score is the truth plus an error, and by picking the lowest score we
+# pick, among other things, for an error in our favour.
+#
+# To see this by itself, we try the surveyor's useless measurements in random bundles of five, each
+# added to the acreage and its square, and keep the bundle with the best cross-validated error. All
+# the candidates are equally good on average, so any apparent progress is luck.
+
+# %%
 tries = [1, 2, 4, 8, 16, 32]
 
 
@@ -110,7 +264,7 @@ finding(
 # %% [markdown]
 # The model gets worse because the bundle that scores best is the one whose measurements happen to
 # line up with this sample's noise. It gets large coefficients, and on new farms they are pure
-# error. No interval method can repair this from the winner's losses alone. They are the losses of a
+# error. No interval can repair this from the winner's losses alone. They are the losses of a
 # recipe that was never really ours.
 #
 # How large the curse is depends on two things: how many candidates there were, and how
@@ -119,6 +273,42 @@ finding(
 # subsets of features are another matter. The curse is also worst when the candidates are equally
 # good, as here. If one is far better than the rest, it wins on merit, and its score is nearly
 # honest.
+#
+# ## An interval for the winner
+#
+# The losers' losses do help. If we set the upper ends so that *all* the contenders are under theirs
+# at once, 95 times in 100, then the winner is under its own, whichever it turns out to be. How far
+# that moves the end depends on how much the contenders' errors move together, which their held-out
+# losses show. Twins cost nothing, and strangers cost the most. This is `board.winner`. The method is
+# ours, so we check it, on contests between twelve of the useless bundles.
+
+
+# %%
+def hold_contest(rng):
+    sales = farmland.draw(rng)
+    bundles = [[0, 1, *range(2 + 5 * k, 7 + 5 * k)] for k in range(12)]
+    models = {k: using(columns, LinearRegression()) for k, columns in enumerate(bundles)}
+    board = cvc.leaderboard(
+        models, sales.X, sales.y, loss="rmse", confidence_level=0.9, rng=rng, max_fits=20
+    )
+    kept_columns = sales.X * np.isin(np.arange(66), bundles[board.best])
+    truth = sales.true_error(LinearRegression().fit(kept_columns, sales.y))
+    return truth > board.intervals[board.best]["rmse"].high, truth > board.winner.high
+
+
+over_its_row, over_winner = repeat(hold_contest, n_contests, seed).T
+
+# %% tags=["remove-input"]
+finding(
+    "winner-interval",
+    "The winner's own row flatters it more than twice as often as promised, and the adjusted interval less often than that row.",
+    over_its_row.mean() > 0.1 and over_winner.mean() < over_its_row.mean(),
+    f"The true error lay above the first {rate(over_its_row)} of the time, and above the second {rate(over_winner)}, where 5% is promised.",
+)
+
+# %% [markdown]
+# The allowance covers only the models on the board. It knows nothing of those that you tried last
+# week, and it makes the interval wider without making the winner any better.
 #
 # ## The wrong way to cross-validate
 #
@@ -210,7 +400,8 @@ finding(
 #
 # ## Assessing a whole search
 #
-# The same rule cures the winner's curse. "Try these settings, and keep the best by
+# The same rule gives a second cure for the winner's curse, which suits a search too large for a
+# leaderboard. "Try these settings, and keep the best by
 # cross-validation" is a recipe like any other: data go in, and a model comes out. `GridSearchCV`
 # packages it as an estimator. When we cross-validate that estimator, each training set runs its own
 # search, and its winner is scored on rows that played no part in the contest.
@@ -226,7 +417,6 @@ search = GridSearchCV(
     scoring="neg_mean_squared_error",
     cv=3,
 )
-sales = farmland.draw(seed)
 whole = cvc.assess(search, sales.X, sales.y, loss="rmse", confidence_level=0.9, rng=seed, n_jobs=-1)
 whole
 
@@ -268,107 +458,10 @@ finding(
 # deal, the candidates are probably close, and `assess` counts the jumping about as part of its
 # uncertainty.
 #
-# ## Comparing two models
-#
-# In [the first chapter](farmland.ipynb) we chose between a line and a quadratic by their scores.
-# How sure could we be of that choice? Their two intervals may overlap, but that settles nothing,
-# because much of their width comes from luck that the two models share. A farm with an odd price is
-# hard for both. If we subtract the two losses farm by farm, the shared part cancels. `compare` does
-# so, on the same splits for both models, and then treats the differences much as `assess` treats
-# losses.
-
-# %%
-acres, price = kent_sample(n_farms, noise_sd, seed)
-line, quadratic = LinearRegression(), Farmland().estimator
-options = {"loss": "rmse", "confidence_level": 0.9, "rng": seed}
-difference = cvc.compare(line, quadratic, acres, price, **options)
-difference
-
-# %% tags=["hide-input"]
-apart = {
-    "Line": cvc.assess(line, acres, price, **options),
-    "Quadratic": cvc.assess(quadratic, acres, price, **options),
-}
-centre, width = (
-    apart["Quadratic"].estimate,
-    np.ptp([apart["Quadratic"].low, apart["Quadratic"].high]),
-)
-title = f"The interval for the difference is {(difference.high - difference.low) / width:.0%} as wide as one model's own"
-fig, axes = plots.figure(title, height=3.6, rows=2, height_ratios=[2, 1])
-for ax, intervals, middle in zip(
-    axes, [apart, {"Line −\nquadratic": difference}], [centre, 0], strict=True
-):
-    for row, each in enumerate(intervals.values()):
-        ax.plot([each.low, each.high], [row, row], "|-", color=COLORS["assess"], markersize=10)
-        ax.plot(each.estimate, row, "o", color=COLORS["assess"])
-    ax.set(
-        yticks=range(len(intervals)),
-        yticklabels=list(intervals),
-        ylim=(-0.6, len(intervals) - 0.4),
-        xlim=(middle - width, middle + width),
-    )
-    plots.thousands(ax.xaxis)
-axes[1].axvline(0, color=COLORS["limit"], linewidth=1, linestyle="--")
-axes[1].set_xlabel("RMSE, with 90% intervals (thousands of dollars)")
-show(
-    fig,
-    "paired",
-    "Two wide, overlapping intervals, and below them the interval for their difference on the same scale.",
-)
-
-# %% tags=["remove-input"]
-exact = Farmland(n_farms, noise_sd)
-true_difference = exact.error_of(line.fit(acres, price)) - exact.error_of(
-    quadratic.fit(acres, price)
-)
-finding(
-    "line-or-curve",
-    "These sales cannot settle whether the line or the quadratic is better.",
-    difference.low < 0 < difference.high,
-    f"The interval for the line's RMSE minus the quadratic's runs from {dollars(difference.low)} to {dollars(difference.high)}. The true difference is {dollars(true_difference)}.",
-)
-
-# %% [markdown]
-# An interval that includes zero still says something useful. Its ends bound what a wrong choice
-# could cost, and when that is little we can choose on other grounds, such as simplicity. As always,
-# we should check that the interval keeps its promise, and see how much data a firm verdict takes.
-
-# %%
-contests = {
-    n: Comparison(Farmland(n, noise_sd, estimator=line), quadratic)
-    for n in (n_farms, 4 * n_farms, 16 * n_farms)
-}
-runs = cvc.coverage_study(
-    contests, [cvc.compare], n_simulations=n_simulations, confidence_level=0.9, rng=seed, n_jobs=-1
-)
-table = (
-    plots.coverage_table(cvc.summarize_coverage(runs))
-    .droplevel(1)
-    .rename(index="{:,} sales".format)
-)
-table.assign(
-    **{"Quadratic shown better": (runs.low > 0).groupby(runs.scenario).apply(rate).to_numpy()}
-)
-
-# %% tags=["remove-input"]
-sides = runs.groupby("scenario")[["below", "above"]].mean().stack()
-finding(
-    "compare-covers",
-    "At each size and on each side, `compare` misses less than twice as often as the promised 5%.",
-    sides.max() < 0.1,
-    f"The six rates in the table run from {sides.min():.1%} to {sides.max():.1%}, so it can be too cautious on one side and too bold on the other.",
-)
-
-# %% [markdown]
-# When an advantage is on the edge of being detected, its weaker side is the one on which the more
-# flexible model's advantage is larger than the sample suggests. A sample that happens to show
-# little curvature makes the two models nearly the same, and then their differences look small and
-# steady. One more caution: `compare` is for two recipes named in advance. Comparing the winner of a
-# search with the runner-up brings the curse back.
-#
 # ## In practice
 #
-# - Use cross-validation freely to choose, but do not report the winner's score as its error.
+# - Put every model that you tried on one leaderboard. Report the contenders and `.winner`, and not
+#   the winner's own score.
 # - Put every step that looks at the response, from screening to tuning, in one pipeline, and assess
 #   the pipeline.
 # - Choices that you make by eye are a search too, and no pipeline can hold them. After many, test

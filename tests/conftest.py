@@ -5,5 +5,5 @@ import pytest
 def pytest_collection_modifyitems(items):
     """Keep tests that share a built book on one worker, so that each book is built once."""
     for item in items:
-        if item.path.parent.name in ("site", "publishing"):
+        if item.path.parent.name in ("site", "publishing") and item.path.stem != "test_stored":
             item.add_marker(pytest.mark.xdist_group(item.path.parent.name))

@@ -9,6 +9,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Integral, Real
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -71,7 +72,7 @@ def _tidy(column: pd.Series) -> pd.Series:
     def tidy(cell: object) -> object:
         is_exact = not (isinstance(cell, Integral) and abs(int(cell)) > 2**53)
         is_number = isinstance(cell, Real | Decimal) and not isinstance(cell, bool) and is_exact
-        return float(cell) if is_number else " ".join(str(cell).split())  # type: ignore[arg-type]
+        return float(cell) if is_number else " ".join(normalize("NFC", str(cell)).split())  # type: ignore[arg-type]
 
     is_nested = not all(map(pd.api.types.is_hashable, column.dropna().head(100)))
     codes, distinct = pd.factorize(column.map(str, "ignore") if is_nested else column)
