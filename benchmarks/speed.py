@@ -183,11 +183,11 @@ def practice() -> Rows:
     scaled = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
     grid = {f"logisticregression__{'alpha' if HAS_ALPHA else 'C'}": np.logspace(-3, 2, 6)}
     balanced, tree = LogisticRegression(class_weight="balanced"), DecisionTreeRegressor(max_depth=3)
-    alphas = {"alpha": np.logspace(-3, 2, 6)}
+    search, alphas = GridSearchCV(scaled, grid), {"alpha": np.logspace(-3, 2, 6)}
     for name, model, (X, y), is_weighted in [
-        ("Search of 6 scaled logistic models, breast cancer", GridSearchCV(scaled, grid), cancer, False),
+        ("Search of 6 scaled logistic models, breast cancer", search, cancer, False),
         ("The same, by AUC", GridSearchCV(scaled, grid, scoring="roc_auc"), cancer, False),
-        ("Search of 6 scaled logistic models, n=5,000, p=20", GridSearchCV(scaled, grid), data(scaled, 5000, 20), False),
+        ("The same search, n=5,000, p=20", search, data(scaled, 5000, 20), False),
         ("Search of 6 ridges, diabetes", GridSearchCV(Ridge(), alphas), diabetes, False),
         ("Search of 6 lassos, diabetes", GridSearchCV(Lasso(), alphas), diabetes, False),
         ("Balanced logistic, n=300, p=10", balanced, data(balanced, 300, 10), False),

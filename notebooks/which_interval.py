@@ -353,6 +353,8 @@ say(f"""
 # | You will deliver a model fitted to all your rows | `assess` |
 # | You must show that the error is under a limit | `assess` with `alternative="less"` |
 # | You want to know which of two models is better | `compare` |
+# | You tried several models, and will report the best | `leaderboard` |
+# | You have a frozen model and a test set | `assess_predictions` |
 # | The model will meet new groups, or predict the future | `assess` with `groups=` or `time=` |
 # | You need a published method, and fits are cheap | `nested_cv` |
 # | You need a published method, and fits are dear | `corrected_t` |

@@ -54,6 +54,13 @@ def is_for_classes(loss: LossLike) -> bool | None:
     return None if found is None else found.for_classes
 
 
+def higher_is_better(name: str) -> bool:
+    found = built_in(name)
+    if found is None:
+        return name in get_scorer_names() and not name.startswith("neg_")
+    return found.higher_is_better
+
+
 def find_measure(loss: LossLike, data: Data, pos_label: Any = None) -> Measure:
     positive = _positive_class(data, pos_label)
     if isinstance(loss, OwnMeasure):

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from cvcompanion.errors import InputError
 from cvcompanion.intervals.leaderboard import leaderboard
-from cvcompanion.measures.names import built_in, check_name, is_for_classes
+from cvcompanion.measures.names import built_in, check_name, higher_is_better, is_for_classes
 from cvcompanion.progress import collecting_warnings
 from cvcompanion.tables.columns import Hints, type_columns
 from cvcompanion.tables.encoding import MOST_CATEGORIES
@@ -162,16 +162,11 @@ def _alternative(limit: float | None, loss: str) -> str:
     """Return the side that a limit asks about."""
     if limit is None:
         return "two-sided"
-    measure = built_in(loss)
-    if measure is None:  # one of scikit-learn's scorers
-        return "less" if loss.startswith("neg_") else "greater"
-    low, high = sorted(map(measure.report, (measure.floor, measure.ceiling)))
-    if not (math.isfinite(limit) and low <= limit <= high + (loss == "brier")):
-        kind = (
-            "is a share, such as 0.1" if (low, high) == (0, 1) else f"lies from {low:g} to {high:g}"
-        )
-        raise InputError(f"--limit must be in range, not {limit:g}: {loss} {kind}")
-    return "greater" if measure.higher_is_better else "less"
+    if not math.isfinite(limit):
+        raise InputError(f"--limit must be a number, not {limit:g}")
+    if limit > 1 and loss != "brier" and getattr(built_in(loss), "ceiling", 0) == 1:
+        raise InputError(f"--limit for {loss} is a share, such as 0.1, not {limit:g}")
+    return "greater" if higher_is_better(loss) else "less"
 
 
 def _column_notes(features: pd.DataFrame, y: pd.Series, remarks: list, left_out: dict) -> list[str]:
