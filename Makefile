@@ -35,7 +35,7 @@ test-oldest: $(UV)
 
 # The site stays, since its folder may hold files of yours.
 clean:
-	rm -rf _build/cache _build/executed _build/.doctrees _build/benchmarks
+	rm -rf _build/cache _build/.doctrees _build/benchmarks
 
 $(UV):
 	$(PYTHON) -m.venv .tools

@@ -2,7 +2,7 @@
 
     python benchmarks/calibration.py [--data FOLDER] [--share 0.1] [--only TEXT]
 
-Each finished scenario is kept in _build/calibration; delete that folder to start again.
+Each finished scenario is kept in _build/benchmarks, until the package or the scenario changes.
 """
 
 import argparse
@@ -12,30 +12,31 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import joblib
 import numpy as np
 import pandas as pd
-from report import print_table
+from report import misses, print_table
+from saved import saved
 from suite import Case, structured_cases, suite
 
 import cvcompanion as cvc
-from cvcompanion.fitting import make_problem
-from cvcompanion.intervals.assess import gather_evidence
-from cvcompanion.intervals.evidence import interval_from
+from cvcompanion.intervals.contest import make_contest
+from cvcompanion.intervals.ends import interval_from
+from cvcompanion.intervals.evidence import Question
 from cvcompanion.intervals.level import Level
-from cvcompanion.simulation import Comparison
+from cvcompanion.simulation import Comparison, Scenario
 
 SEED = 2024
-RESULTS = Path("_build/calibration")
 _last_fits: dict[str, Any] = {}
 
 
 def assess_at(level: float, estimator: Any, X: Any, y: Any, **options: Any) -> cvc.Interval:
     """`assess`, sharing one set of fits between the two levels."""
     if _last_fits.get("X") is not X:
-        problems = [make_problem(estimator, X, y, options["loss"])]
-        _last_fits.update(X=X, result=(gather_evidence(problems, options["rng"], 1), problems))
-    return interval_from(*_last_fits["result"], Level(level, "two-sided"))
+        contest = make_contest([estimator], X, y, [options["loss"]], None, [None])
+        question = Question(contest.measures[0], (0,))
+        evidence = contest.run([question], options["rng"], 1, None).evidence(question)
+        _last_fits.update(X=X, result=(evidence, question.measure, contest.data))
+    return interval_from("assess", *_last_fits["result"], Level(level, "two-sided"))
 
 
 def nested_at(level: float, n_repeats: int, model: Any, X: Any, y: Any, **options: Any) -> Any:
@@ -73,21 +74,14 @@ DEAR_METHODS = {
 }
 
 
+def study(name: str, scenario: Scenario, methods: Any, n_simulations: int) -> pd.DataFrame:
+    options = {"n_simulations": n_simulations, "confidence_level": 0.9, "rng": SEED, "n_jobs": -1}
+    return cvc.summarize_coverage(cvc.coverage_study({name: scenario}, methods, **options))
+
+
 def run(name: str, case: Case, methods: Any, share: float) -> pd.DataFrame:
-    n_simulations = max(20, round(share * case.n_simulations))
-    saved = RESULTS / f"{joblib.hash([name, list(methods), n_simulations])}.csv"
-    if not saved.exists():
-        options = {"confidence_level": 0.9, "rng": SEED, "n_jobs": -1}
-        study = cvc.coverage_study(
-            {name: case.scenario}, methods, n_simulations=n_simulations, **options
-        )
-        RESULTS.mkdir(parents=True, exist_ok=True)
-        cvc.summarize_coverage(study).to_csv(saved)
-    return pd.read_csv(saved, index_col=0)
-
-
-def misses(row: pd.Series) -> str:
-    return f"{100 * row.below:.1f} / {100 * row.above:.1f}"
+    _last_fits.clear()
+    return saved(study, name, case.scenario, methods, max(20, round(share * case.n_simulations)))
 
 
 def verdict(case: Case, ours: pd.Series, nested: pd.Series, tail: float) -> str:

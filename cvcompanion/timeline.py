@@ -1,5 +1,6 @@
 """Rows in time: which come before which, and how they fall into periods."""
 
+import re
 from dataclasses import dataclass
 from datetime import timedelta
 from numbers import Real
@@ -86,6 +87,9 @@ def make_timeline(time: ArrayLike | None, gap: Any, n_rows: int) -> Timeline | N
 
 def _duration(gap: Any) -> pd.Timedelta:
     has_unit = isinstance(gap, timedelta | np.timedelta64) or str(gap)[-1:].isalpha()
+    has_unit &= not re.search(
+        r"\d ?[mM]$", str(gap)
+    )  # pandas reads minutes, where months are meant
     duration = pd.to_timedelta(gap, errors="coerce") if has_unit else pd.NaT
     if not duration >= pd.Timedelta(0):
         raise InputError(f"time holds dates, so gap must be such as '7 days'; got {gap!r}.")

@@ -53,7 +53,9 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     add("--encoding", help="of a text file that is not UTF-8, UTF-16 or Windows-1252")
     add("--sheet", help="the sheet of a workbook")
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
-    add("--dates", choices=["day-first", "month-first"], help="how to read 01/02/2024")
+    add(
+        "--dates", choices=["day-first", "month-first", "year-first"], help="how to read 01/02/2024"
+    )
 
     add = parser.add_argument_group("output").add_argument
     add("--json", action="store_true", help="print JSON instead of sentences")

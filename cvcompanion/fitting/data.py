@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import coo_array, issparse
 from scipy.sparse.csgraph import connected_components
@@ -35,6 +34,13 @@ class Data:
     @property
     def n_rows(self) -> int:
         return len(self.y)
+
+    def effective_rows(self, rows: NDArray | None = None) -> float:
+        """How many equal rows would say as much as those marked, by Kish's formula."""
+        if self.weights is None:
+            return self.n_rows if rows is None else int(np.count_nonzero(rows))
+        weights = self.weights if rows is None else self.weights[rows]
+        return float(weights.sum() ** 2 / (weights @ weights or 1))
 
     @cached_property
     def class_counts(self) -> NDArray:
@@ -139,9 +145,8 @@ def check_weights(sample_weight: ArrayLike | None, n_rows: int) -> NDArray | Non
     if sample_weight is None:
         return None
     weights = check_column("sample_weight", sample_weight, n_rows)
-    if weights.dtype.kind not in "biuf" or weights.min() < 0 or np.count_nonzero(weights) < 2:
-        raise InputError(
-            "sample_weight must hold numbers from 0 up, with at least two above 0; its smallest "
-            f"value is {pd.Series(weights).min()}."
-        )
+    if weights.dtype.kind not in "biuf":
+        raise InputError(f"The weights must be numbers; the first is {weights.tolist()[0]!r}.")
+    if weights.min() < 0 or np.count_nonzero(weights) < 2:
+        raise InputError("The weights must be numbers from 0 up, with at least two above 0.")
     return weights.astype(float)

@@ -40,6 +40,8 @@ def _splits_rows(part: Any) -> bool:
     # TargetEncoder's folds only build a feature, and it takes no list of splits.
     if isinstance(part, TargetEncoder | type) or not hasattr(part, "get_params"):
         return False
+    if vars(part).get("store_cv_results"):  # RidgeCV allows this only with its own leave-one-out
+        return False
     return "cv" in vars(part) and not isinstance(part.cv, str)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
 from numpy.typing import NDArray
 
 from cvcompanion.splits import Pattern
@@ -32,3 +33,13 @@ class Batch:
     def testers(self) -> NDArray:
         """The fit that made each prediction, or -1."""
         return self.pattern.tester[self.blocks]
+
+    def calls(self, n_classes: int) -> NDArray | None:
+        """The share of tested rows that were called each class, if classes were called."""
+        if not n_classes or "predictions" not in self.predicted:
+            return None
+        return call_shares(self.predicted["predictions"][self.testers >= 0], n_classes)
+
+
+def call_shares(called: NDArray, n_classes: int) -> NDArray:
+    return np.bincount(called, minlength=n_classes) / max(len(called), 1)

@@ -94,7 +94,8 @@ class Refitter:
             if need == "predictions":
                 values = _numbered(np.asarray(model.predict(features)).reshape(len(test)), data)
             elif need == "scores" and _ranks_by_margin(model, data):
-                values = np.asarray(model.decision_function(features)).reshape(len(test))
+                values = np.asarray(model.decision_function(features))
+                values = values.reshape(len(test)) if len(data.labels) == 2 else values
             else:
                 if probabilities is None:
                     probabilities = _for_every_class(model, features, data)
@@ -130,7 +131,8 @@ def _numbered(predictions: NDArray, data: Data) -> NDArray:
 
 
 def _ranks_by_margin(model: Any, data: Data) -> bool:
-    return len(data.labels) == 2 and hasattr(model, "decision_function")
+    prefers = len(data.labels) == 2 or not hasattr(model, "predict_proba")
+    return prefers and hasattr(model, "decision_function")
 
 
 def _for_every_class(model: Any, features: Any, data: Data) -> NDArray:

@@ -1,6 +1,7 @@
 """From evidence to an interval's ends, by the shape of the measure. See docs/assess.md."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,15 +27,17 @@ Ends = tuple[float, float]
 def interval_from(
     method: str, evidence: Evidence, measure: Measure, data: Data, level: Level
 ) -> Interval:
-    n_tested = min(len(evidence.by_unit), measure.n_informative(data))
+    n_tested = min(len(evidence.by_unit), evidence.n_informative)
     # Mistakes of a kind that no held-out row made may still be this common.
     unseen = level.unseen_share(n_tested)
+    centred = replace(evidence, cost=evidence.cost * (1 - measure.bias / max(n_tested, 2)))
+    low, high = _RULES[measure.shape](centred, measure, level, unseen)
     return level.interval(
         method,
         measure,
         evidence.cost,
         evidence.standard_error,
-        ends=_RULES[measure.shape](evidence, measure, level, unseen),
+        ends=(min(low, evidence.cost), max(high, evidence.cost)) if measure.bias else (low, high),
         target=evidence.target,
         n_tested=n_tested,
         n_fits=evidence.n_fits,
@@ -123,6 +126,8 @@ def _stretch(distance: float, bend: float, reach: float) -> float:
 
 
 def _concentration(units: NDArray, measure: Measure, data: Data) -> list[str]:
+    if data.weights is not None and data.units is None and len(units) == data.n_rows:
+        units = units[data.weights > 0]
     sizes = np.sort(np.abs(units))[::-1]
     count = 1 + int(np.searchsorted(np.cumsum(sizes), sizes.sum() / 2))
     if (

@@ -27,6 +27,7 @@ class Evidence:
     df: float
     by_unit: NDArray  # each row's or group's share in the cost
     inflation: float  # the cost's variance over what independent units would give
+    n_informative: float
     n_fits: int
     target: str
     notes: tuple[str, ...] = ()

@@ -9,6 +9,7 @@ from cvcompanion.checks import check_column, listing, number_values
 from cvcompanion.errors import InputError
 from cvcompanion.fitting import Data, Need
 from cvcompanion.fitting.data import check_groups, check_size, check_weights, count_rows
+from cvcompanion.fitting.predictions import call_shares
 from cvcompanion.intervals.ends import interval_from
 from cvcompanion.intervals.evidence import Evidence, by_group
 from cvcompanion.intervals.level import Level
@@ -16,6 +17,7 @@ from cvcompanion.measures import LossLike, Tested, find_measure, is_for_classes
 from cvcompanion.result import Interval
 
 FEWEST_UNITS = 3
+MOST_GUESSED_CLASSES = 20
 
 
 def assess_predictions(
@@ -44,8 +46,8 @@ def assess_predictions(
         column for each class, in sorted order. With two classes one column is enough, and is for
         ``pos_label``, or else for the class that sorts last.
     loss : str, scorer or callable, optional
-        As for `assess`. The default is ``"zero_one"`` for labels and whole-number predictions,
-        and otherwise ``"squared_error"``.
+        As for `assess`. The default is ``"zero_one"`` for labels, and for whole-number
+        predictions of up to 20 values, and otherwise ``"squared_error"``.
     confidence_level, alternative, pos_label
         As for `assess`.
     groups : array, optional
@@ -77,6 +79,8 @@ def assess_predictions(
             notes.append(f"y_pred was taken to be for class {pos_label!r}; see pos_label.")
     predicted = {need: _as_needed(need, given, data, pos_label) for need in measure.needs[:1]}
     effects = measure.effects(Tested(data, slice(None), predicted))
+    has_calls = data.labels and "predictions" in predicted
+    calls = call_shares(predicted["predictions"], len(data.labels)) if has_calls else None
     units = by_group(effects[None], groups)[0]
     if len(units) < FEWEST_UNITS:
         raise InputError(f"Too few groups: {FEWEST_UNITS} are needed; there are {len(units)}.")
@@ -86,6 +90,7 @@ def assess_predictions(
         len(units) - 1,
         units,
         inflation=1.0,
+        n_informative=measure.n_informative(data, calls),
         n_fits=0,
         target=f"the model that made these predictions, on new {data.unit_name} like these",
         notes=tuple(notes),
@@ -104,16 +109,23 @@ def _are_classes(loss: LossLike, y: NDArray, given: NDArray) -> bool:
     stated = is_for_classes(loss)
     if stated is not None:
         return stated
-    is_binary = y.dtype.kind in "iuf" and ((y == 0) | (y == 1)).all()
-    return bool(is_binary or y.dtype.kind not in "iuf" or given.dtype.kind != "f" or given.ndim > 1)
+    if y.dtype.kind not in "iuf" or given.ndim > 1 or ((y == 0) | (y == 1)).all():
+        return True
+    if given.dtype.kind == "f" or (y % 1).any():
+        return False
+    is_few = len(number_values(y)[0]) <= MOST_GUESSED_CLASSES
+    if loss is None and not is_few:
+        raise InputError("These whole numbers could be classes or amounts. Name the loss.")
+    return is_few
 
 
 def _classes(y: NDArray, given: NDArray) -> tuple[NDArray, NDArray]:
     """Those of y, and any that is only predicted."""
     classes, truth = number_values(y)
     if given.ndim == 1 and _are_labels(given, y):
-        seen = classes
-        classes = np.union1d(seen, number_values(given)[0]) if len(seen) != 2 else seen
+        seen, called = classes, number_values(given)[0]
+        # Beside two classes, many whole numbers are scores.
+        classes = np.union1d(seen, called) if len(seen) != 2 else seen
         truth = classes.searchsorted(seen)[truth]
     if len(classes) < 2:
         raise InputError(f"y_true holds only one class, {classes.tolist()[0]!r}.")
@@ -151,7 +163,7 @@ def _as_needed(need: Need, given: NDArray, data: Data, pos_label: Any) -> NDArra
 
 
 def _as_predictions(given: NDArray, data: Data) -> NDArray:
-    if given.ndim == 1 and data.classes is None:
+    if given.ndim == 1 and data.classes is None and given.dtype.kind in "biuf":
         return given
     distinct, places = number_values(given.ravel())
     numbers = {label: number for number, label in enumerate(data.labels)}
@@ -159,6 +171,8 @@ def _as_predictions(given: NDArray, data: Data) -> NDArray:
         if value not in numbers or given.ndim > 1:
             raise InputError(
                 f"This measure needs one prediction for each row, like those in y_true, and y_pred "
-                f"holds {value!r}. For probabilities, use a loss such as 'log_loss' or 'roc_auc'."
+                f"holds {value!r}."
+                + " For probabilities, use 'log_loss' or 'roc_auc'."
+                * isinstance(value, float)
             )
     return np.array([numbers[value] for value in distinct.tolist()])[places]

@@ -64,6 +64,7 @@ class Forward:
             df,
             by_group(values[None], groups)[0],
             1.0,
+            self._keeper.n_informative(question) * len(rows) / data.n_rows,
             self._keeper.n_fits(question),
             f"{measure.subject('fitted to all the rows')}, as expected in the conditions of the "
             f"next period. The score on its {sizes.mean():,.0f} or so rows will vary more",

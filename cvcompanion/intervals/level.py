@@ -40,9 +40,9 @@ class Level:
         """Of the normal distribution, or of Student's t."""
         return float(-ndtri(self.tail) if df is None else -stdtrit(df, self.tail))
 
-    def unseen_share(self, n_tested: int) -> float:
+    def unseen_share(self, n_tested: float) -> float:
         """The exact binomial bound on the share of rows unlike any that was tested."""
-        return 1 - self.tail ** (1 / n_tested)
+        return 1 - self.tail ** (1 / max(n_tested, 1e-9))
 
     def interval(
         self,
@@ -52,7 +52,7 @@ class Level:
         standard_error: float,
         *,
         target: str,
-        n_tested: int,
+        n_tested: float,
         n_fits: int,
         ends: tuple[float, float] | None = None,
         df: float | None = None,

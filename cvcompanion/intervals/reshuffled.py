@@ -138,6 +138,7 @@ class Reshuffled:
             n - 1,
             units,
             inflation,
+            self._keeper.n_informative(question),
             self._keeper.n_fits(question),
             f"{measure.subject('fitted to all the rows')}, on new {new} from the same source",
             tuple(self._keeper.notes(question)),

@@ -47,6 +47,7 @@ class Run:
         self.problem = make_problem(estimator, data, self.measure.needs, scoring=scoring)
         self.rng, self.n_fits = check_rng(rng), 0
         self._method, self._level, self._n_jobs = method, level, n_jobs
+        self._calls: NDArray | None = None
         self._notes = data.copies_notes(
             "This method can test a model on copies of its training rows, which flatters it. "
             "Drop the copies, or use assess, which keeps them together."
@@ -80,6 +81,8 @@ class Run:
         """
         with self.fitter(splits.n_fits) as fitter:
             for batch in fitter.predictions(splits):
+                if not self.measure.is_row_mean:
+                    self._calls = batch.calls(len(self.data.labels))
                 yield batch.blocks, self.measure.batch_effects(self.data, batch)
 
     def interval(
@@ -97,7 +100,7 @@ class Run:
             self.measure,
             cost,
             standard_error,
-            n_tested=max(1, round(share_tested * self.measure.n_informative(self.data))),
+            n_tested=share_tested * self.measure.n_informative(self.data, self._calls),
             n_fits=self.n_fits,
             notes=[*self._notes, *notes],
             **details,

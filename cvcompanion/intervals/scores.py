@@ -1,6 +1,6 @@
 """Run some models on the same splits, and keep what each measure makes of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,7 @@ class Scorekeeper:
     fitters: list[Fitter]
     measures: list[Measure]
     progress: tqdm
+    calls: dict[int, NDArray | None] = field(default_factory=dict)  # each model's, most recently
 
     def expect(self, fits_each: int) -> None:
         """So that the progress bar can say how long the work may take."""
@@ -29,9 +30,15 @@ class Scorekeeper:
     def add(self, scores: Scores, pattern: Pattern, rounds: list[NDArray]) -> None:
         for model, fitter in enumerate(self.fitters):
             for batch in fitter.predictions(Splits(pattern, len(rounds), rounds)):
+                self.calls[model] = batch.calls(len(self.data.labels))
                 for measure in self.measures:
                     effects = measure.batch_effects(self.data, batch)[..., 0]
                     scores.setdefault((model, measure.name), []).append(effects)
+
+    def n_informative(self, question: Question) -> float:
+        return min(
+            question.measure.n_informative(self.data, self.calls[m]) for m in question.models
+        )
 
     def n_fits(self, question: Question) -> int:
         return sum(self.fitters[model].n_fits for model in question.models)
@@ -39,8 +46,7 @@ class Scorekeeper:
     def notes(self, question: Question) -> list[str]:
         own = [note for model in question.models for note in self.fitters[model].notes]
         return own + self.data.copies_notes(
-            "Each stayed on the same side of every split as its original, and counts once "
-            "toward the certainty."
+            "Each was held out together with its original, and adds no certainty."
         )
 
 

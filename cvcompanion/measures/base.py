@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from cvcompanion.errors import InputError
 from cvcompanion.fitting import Batch, Data, Need, Predictions
@@ -67,6 +67,9 @@ class Measure:
     step: float = 1.0
     power: float = 1.0
     shape: Shape = "mean"
+    bias: int = (
+        0  # from k informative rows, the cost runs high by about this share of itself over k
+    )
     counts_mistakes: bool = False  # a row is right or wrong, with nothing between
 
     is_row_mean: ClassVar[bool] = False
@@ -84,9 +87,13 @@ class Measure:
         """Check that the measure suits these rows, and settle what depends on them."""
         return self
 
-    def n_informative(self, data: Data) -> int:
-        """How many rows the measure really rests on."""
-        return min(data.n_rows, 2 * int(data.class_counts.min())) if data.labels else data.n_rows
+    def n_informative(self, data: Data, calls: NDArray | None = None) -> float:
+        """How many rows the measure really rests on. ``calls`` has each class's share of them."""
+        if self.is_row_mean or not data.labels:
+            return data.effective_rows()
+        present = np.flatnonzero(data.class_counts)
+        fewest = min(data.effective_rows(data.truth == number) for number in present)
+        return min(data.effective_rows(), 2 * fewest)
 
     def batch_effects(self, data: Data, batch: Batch) -> NDArray:
         """Effects (rounds, rows, slots) within each round, and NaN for a row that is not tested."""
@@ -118,6 +125,16 @@ class Measure:
     @property
     def notes(self) -> list[str]:
         return []
+
+    def check_range(self, costs: ArrayLike) -> None:
+        """A range that is stated or inferred wrongly must not cut the answer down."""
+        for cost in np.min(costs), np.max(costs):
+            if not self.floor - 1e-9 <= cost <= self.ceiling + 1e-9:
+                low, high = sorted(map(self.report, (self.floor, self.ceiling)))
+                raise InputError(
+                    f"{self.name} gave {self.report(cost):g}, outside its range of {low:g} to "
+                    f"{high:g}. State the right one with cvcompanion.measure(..., bounds=...)."
+                )
 
     def report(self, cost: float) -> float:
         return float(

@@ -35,10 +35,12 @@ class Confusion(Measure):
         words = f"{self.words} (with {data.labels[positive]!r} as the positive class)"
         return replace(self, words=words, chosen=positive ^ self.picks)
 
-    def n_informative(self, data: Data) -> int:
+    def n_informative(self, data: Data, calls: NDArray | None = None) -> float:
         if self.picks is None:
             return super().n_informative(data)
-        return int(data.class_counts[self.chosen])
+        if self.formula is _precision and calls is not None:
+            return calls[self.chosen] * data.effective_rows()
+        return data.effective_rows(data.truth == self.chosen)
 
     def cost(self, tested: Tested) -> float:
         return float(self._cost(*self._shares(tested)))
@@ -87,6 +89,10 @@ def _f1(hits: NDArray, actual: NDArray, called: NDArray) -> NDArray:
     return _ratio(2 * hits, actual + called)
 
 
+def _jaccard(hits: NDArray, actual: NDArray, called: NDArray) -> NDArray:
+    return _ratio(hits, actual + called - hits)
+
+
 def _macro(by_class: Formula, hits: NDArray, actual: NDArray, called: NDArray) -> NDArray:
     return by_class(hits, actual, called).sum(-1) / ((actual + called).real > 0).sum(-1)
 
@@ -115,15 +121,19 @@ _share = partial(
     shape="share",
     counts_mistakes=True,
 )
+# A mean over classes is as skewed as its rarest class, wherever between 0 and 1 it lies.
+_mean = partial(_share, shape="mean")
+_AVERAGES = {"macro": (_mean, _macro), "weighted": (_share, _weighted)}
 _BY_CLASS = {"precision": _precision, "recall": _recall, "F1": _f1}
 CONFUSION_MEASURES = [
-    _share(name="balanced_accuracy", words="balanced accuracy", formula=_balanced_accuracy),
+    _mean(name="balanced_accuracy", words="balanced accuracy", formula=_balanced_accuracy),
+    _share(name="jaccard", words="Jaccard index", formula=_jaccard, picks=0),
     _share(name="specificity", words="specificity", formula=_recall, picks=1),
     _share(name="matthews_corrcoef", words="Matthews correlation", formula=_matthews, step=-2),
     *(_share(name=w.lower(), words=w, formula=f, picks=0) for w, f in _BY_CLASS.items()),
     *(
-        _share(name=f"{words.lower()}_{kind}", words=f"{kind} {words}", formula=partial(mean, f))
+        make(name=f"{words.lower()}_{kind}", words=f"{kind} {words}", formula=partial(mean, f))
         for words, f in _BY_CLASS.items()
-        for kind, mean in {"macro": _macro, "weighted": _weighted}.items()
+        for kind, (make, mean) in _AVERAGES.items()
     ),
 ]

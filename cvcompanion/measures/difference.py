@@ -38,8 +38,8 @@ class Difference(Measure):
     def notes(self) -> list[str]:
         return self.each.notes
 
-    def n_informative(self, data: Data) -> int:
-        return self.each.n_informative(data)
+    def n_informative(self, data: Data, calls: NDArray | None = None) -> float:
+        return self.each.n_informative(data, calls)
 
     def combine(self, costs: Sequence[float]) -> float:
         return self.each.report(costs[0]) - self.each.report(costs[1])

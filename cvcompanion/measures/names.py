@@ -24,7 +24,7 @@ LossLike = str | Callable[..., Any] | OwnMeasure | None
 MEASURES: dict[str, Measure] = {
     each.name: each for each in [*ROW_LOSSES, R_SQUARED, *CONFUSION_MEASURES, *RANKING_MEASURES]
 }
-# scikit-learn's names, with or without their "neg_".
+# scikit-learn's names, with or without their "neg_", and common short ones.
 _OTHER_NAMES = {
     "mean_squared_error": "squared_error",
     "root_mean_squared_error": "rmse",
@@ -33,6 +33,9 @@ _OTHER_NAMES = {
     "mean_poisson_deviance": "poisson_deviance",
     "brier_score": "brier",
     "f1_micro": "accuracy",
+    "mse": "squared_error",
+    "mae": "absolute_error",
+    "auc": "roc_auc",
 }
 _AFFIRMATIVE = ("1", "1.0", "true", "yes", "y", "positive")
 
@@ -64,7 +67,8 @@ def higher_is_better(name: str) -> bool:
 def find_measure(loss: LossLike, data: Data, pos_label: Any = None) -> Measure:
     positive = _positive_class(data, pos_label)
     if isinstance(loss, OwnMeasure):
-        return from_function(loss, data, positive)
+        # scikit-learn's metrics expect the probability of the class that sorts last.
+        return from_function(loss, data, 1 if pos_label is None else positive)
     if callable(loss):
         if _is_scorer(loss):
             return from_scorer(loss, data)

@@ -1,5 +1,6 @@
 """A measure of the user's own."""
 
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -24,8 +25,8 @@ class OwnMeasure:
     function: Callable[..., Any]
     name: str
     need: Need = "predictions"
-    bounds: tuple[float, float] | None = None
-    higher_is_better: bool | None = None  # None for a bare function, which must give row losses
+    bounds: tuple[float, float] | None = None  # None for a bare function, which gives row losses
+    higher_is_better: bool | None = None
 
 
 def measure(
@@ -33,7 +34,7 @@ def measure(
     *,
     needs: str = "predictions",
     bounds: tuple[float, float] = (-np.inf, np.inf),
-    higher_is_better: bool = False,
+    higher_is_better: bool | None = None,
     name: str | None = None,
 ) -> OwnMeasure:
     """Make a measure of your own, to pass as ``loss``.
@@ -45,12 +46,13 @@ def measure(
         number for all the rows. The second kind is slower, and with ``sample_weight`` it must take
         that keyword too.
     needs : {"predictions", "probabilities", "scores"}
-        What ``y_pred`` holds. With two classes it has one value for each row, for the positive
-        class. With more it has a column for each class, in sorted order.
+        What ``y_pred`` holds. With two classes it has one value for each row, for the class
+        that sorts last, or for ``pos_label``. With more it has a column for each class, in
+        sorted order.
     bounds : (float, float)
         The measure's range, which the interval never leaves.
-    higher_is_better : bool
-        Which way a leaderboard ranks, and which way the interval leans.
+    higher_is_better : bool, optional
+        Which way a leaderboard ranks. By default, the way that perfect predictions move it.
     name : str, optional
         What the result calls it. The default is the function's name.
 
@@ -66,9 +68,9 @@ def measure(
     need: Any = check_choice("needs", needs, ["predictions", "probabilities", "scores"])
     if not callable(function):
         raise InputError(f"measure takes a function of y_true and y_pred; got {function!r:.60}.")
-    if not (np.shape(bounds) == (2,) and bounds[0] < bounds[1]):
+    if not (np.shape(bounds) == (2,) and None not in bounds and bounds[0] < bounds[1]):
         raise InputError(f"bounds must be (lowest, highest), such as (0, 1); got {bounds!r}.")
-    return OwnMeasure(function, name or name_of(function), need, bounds, bool(higher_is_better))
+    return OwnMeasure(function, name or name_of(function), need, bounds, higher_is_better)
 
 
 def name_of(function: Any) -> str:
@@ -90,7 +92,8 @@ def from_function(own: OwnMeasure, data: Data, positive: int) -> Measure:
     if own.need != "predictions" and data.classes is None:
         raise InputError(f"{own.name} needs {own.need}, which only a classifier gives.")
     call = partial(_call, own, positive if len(data.labels) == 2 else None)
-    y, made_up = _trial(own.need, data)
+    y, made_up, perfect = _trial(own.need, data)
+    is_weighted = data.weights is not None
     with in_background():
         values = np.asarray(call(y, made_up), float)
         is_by_row = values.shape == y.shape
@@ -99,17 +102,24 @@ def from_function(own: OwnMeasure, data: Data, positive: int) -> Measure:
                 f"In {own.name}, a row's value depends on other rows, so it is not a row loss. "
                 "Name a measure such as 'r2', or return one number and use cvcompanion.measure."
             )
-    if not is_by_row and (values.ndim or own.higher_is_better is None):
+    if not is_by_row and (values.ndim or own.bounds is None):
         raise InputError(
             f"The loss must return one value for each row; for {len(y)} rows it returned shape "
             f"{values.shape}. For one number, wrap it in cvcompanion.measure or make_scorer."
+        )
+    if is_weighted and not is_by_row and not _takes_weights(own.function):
+        raise InputError(
+            f"{own.name} gives one number, so with weights it must take sample_weight."
         )
     is_bare_on_classes = own.bounds is None and data.classes is not None
     low, high = own.bounds or (-np.inf, np.inf)
     if is_bare_on_classes and np.isfinite(values).all() and np.ptp(values):
         low, high = values.min(), values.max()  # the trial held every pair of classes
-    step = -1 if own.higher_is_better else 1
-    best = high if own.higher_is_better else low
+    higher_is_better = own.higher_is_better
+    if higher_is_better is None:
+        with in_background():
+            higher_is_better = np.mean(call(y, perfect)) > values.mean()
+    step, best = (-1, high) if higher_is_better else (1, low)
     origin = float(best) if np.isfinite(best) else 0.0
     floor, ceiling = sorted([(low - origin) * step, (high - origin) * step])
     common: dict[str, Any] = {"name": own.name, "needs": (own.need,), "origin": origin}
@@ -117,24 +127,35 @@ def from_function(own: OwnMeasure, data: Data, positive: int) -> Measure:
     if is_by_row:
         kind = _OfClasses if is_bare_on_classes else RowLoss
         words = f"mean {own.name}" + " loss" * (own.bounds is None)
-        return kind(function=partial(_as_cost, call, origin, step), words=words, **common)
+        return kind(
+            function=partial(_as_cost, call, origin, step), words=words, is_users=True, **common
+        )
     found = Jackknifed(function=partial(_on_tested, own, call), words=own.name, **common)
     if found.has_worst_case:
         return replace(found, step=step * ceiling, ceiling=1, worst=1, shape="share")
     return found
 
 
-def _trial(need: Need, data: Data) -> tuple[NDArray, NDArray]:
+def _trial(need: Need, data: Data) -> tuple[NDArray, NDArray, NDArray]:
+    """Responses, random predictions of them, and perfect ones."""
     rng = np.random.default_rng(0)
     if data.classes is None:
         y = data.y[rng.permutation(min(data.n_rows, TRIAL_ROWS))]
-        return y, rng.permutation(y)
+        return y, rng.permutation(y), y
     n_classes = len(data.classes)
     truth, called = np.divmod(rng.permutation(max(n_classes**2, 9)) % n_classes**2, n_classes)
+    y = data.classes[truth]
+    if need == "predictions":
+        return y, data.classes[called], y
     chances = rng.dirichlet(np.ones(n_classes), len(truth))
-    scores = chances[:, 1] if n_classes == 2 else chances
-    made_up = {"predictions": data.classes[called], "probabilities": chances, "scores": scores}
-    return data.classes[truth], made_up[need]
+    both = np.array([chances, 0.01 * chances + 0.99 * (truth[:, None] == np.arange(n_classes))])
+    made_up, perfect = both[..., 1] - 0.5 if need == "scores" and n_classes == 2 else both
+    return y, made_up, perfect
+
+
+def _takes_weights(function: Callable) -> bool:
+    parameters = inspect.signature(function).parameters.values()
+    return any(each.name == "sample_weight" or each.kind is each.VAR_KEYWORD for each in parameters)
 
 
 def _call(

@@ -23,4 +23,5 @@ class RSquared(Measure):
         return cost + tested.weigh(errors - cost * spreads) / variance
 
 
-R_SQUARED = RSquared(name="r2", words="R²", origin=1, step=-1, shape="ratio")
+# The variance is taken about the sample's own mean, so it runs low.
+R_SQUARED = RSquared(name="r2", words="R²", origin=1, step=-1, shape="ratio", bias=1)

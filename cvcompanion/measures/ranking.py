@@ -72,8 +72,8 @@ class AveragePrecision(Measure):
         words = f"{self.words} (with {data.labels[positive]!r} as the positive class)"
         return replace(self, words=words, positive=positive)
 
-    def n_informative(self, data: Data) -> int:
-        return int(data.class_counts[self.positive])
+    def n_informative(self, data: Data, calls: NDArray | None = None) -> float:
+        return data.effective_rows(data.truth == self.positive)
 
     def effects(self, tested: Tested) -> NDArray:
         tested.require_classes(self, [self.positive])
@@ -138,6 +138,7 @@ RANKING_MEASURES = [
         ceiling=1,
         worst=1,
         shape="share",
+        bias=-1,  # each positive counts itself in its own precision
         **_SCORED,
     ),
 ]

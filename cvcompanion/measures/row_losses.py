@@ -22,6 +22,7 @@ LARGEST_LOSS = 1e140  # its square, summed over the rows, fits in a float
 class RowLoss(Measure):
     function: Callable[[NDArray, NDArray], ArrayLike]
     takes_labels: bool = True  # and not class numbers
+    is_users: bool = False
     allows: Callable[[NDArray], NDArray] | None = None  # which responses it is defined for
     domain: str = ""  # the same in words
 
@@ -34,9 +35,6 @@ class RowLoss(Measure):
         if self.function is _brier and len(data.labels) > 2:
             return replace(self, ceiling=2, worst=2)
         return self
-
-    def n_informative(self, data: Data) -> int:
-        return data.n_rows
 
     def losses(self, data: Data, truth: NDArray, predicted: NDArray) -> NDArray:
         if self.takes_labels and data.classes is not None:
@@ -51,6 +49,8 @@ class RowLoss(Measure):
                 + f" It needs {self.domain}."
                 * bool(self.domain)
             )
+        if self.is_users and losses.size:
+            self.check_range(losses)
         return losses
 
     def effects(self, tested: Tested) -> NDArray:

@@ -1,6 +1,5 @@
 """Any scikit-learn scorer, called on a stand-in that replays held-out predictions."""
 
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -53,33 +52,34 @@ def from_scorer(scorer: Any, data: Data, name: str | None = None) -> Jackknifed:
     is_plain = not type(scorer).__module__.startswith("sklearn.")
     name = name or (getattr(scorer, "__name__", "") if is_plain else str(scorer))
     sign = -1 if name.startswith("neg_") else 1
-    perfect = _Replay(data.classes, _certain_of(data.truth, data))
-    everyone, best, worst = np.arange(data.n_rows), None, None
+    # A scorer states no range and can be wrong about its direction, so we try it.
+    truth, everyone = data.truth, np.arange(data.n_rows)
+    shuffled = np.random.default_rng(0).permutation(truth)
+    mistaken = (truth + 1) % len(data.labels) if data.labels else shuffled
+    trials = [truth, np.where(everyone % 7 == 0, mistaken, truth), mistaken]
+    replays = [_Replay(data.classes, _certain_of(each, data)) for each in trials]
     with in_background():
         try:
-            best = sign * _call(scorer, perfect, data, everyone, is_plain)
+            best, near, worst = (
+                round(sign * _call(scorer, each, data, everyone, is_plain), 12) for each in replays
+            )
         except Exception as error:
             raise InputError(f"The scorer {name} cannot score these rows: {error}") from error
-        if data.classes is not None:
-            wrong = _Replay(data.classes, _certain_of((data.truth + 1) % len(data.labels), data))
-            with suppress(ValueError):
-                worst = sign * _call(scorer, wrong, data, everyone, is_plain)
     found = Jackknifed(
         name=name.removeprefix("neg_") or "scorer",
         words=name.removeprefix("neg_").replace("_", " ") if name.isidentifier() else "score",
-        needs=tuple(dict.fromkeys(perfect.called)),
+        needs=tuple(dict.fromkeys(replays[0].called)),
         function=partial(_score, scorer, sign, is_plain),
         sees_features=is_plain,
         floor=-np.inf,
-        step=-sign,
+        step=1 if best < worst else -1 if best > worst else -sign,
     )
-    # A scorer states no range, but perfect and wholly wrong predictions show the usual ones.
-    if round(best, 12) not in (0, 1):
+    if best not in (0, 1) or not min(best, worst) <= near <= max(best, worst) or best == worst:
         return found
-    found = replace(found, floor=0, origin=round(best), shape="ratio" if round(best) else "mean")
-    if worst is None or found.origin != 1 or round(worst, 12) not in (0, -1):
+    found = replace(found, floor=0, origin=best, shape="ratio" if best else "mean")
+    if (best, worst) != (1, 0) or not data.labels:
         return found
-    return replace(found, step=round(worst) - 1, ceiling=1, worst=1, shape="share")
+    return replace(found, ceiling=1, worst=1, shape="share")
 
 
 def _certain_of(truth: NDArray, data: Data) -> Predictions:

@@ -89,7 +89,7 @@ def execute(notebook: NotebookNode, name: str) -> NotebookNode:
         # Pages take the prose as it was written, not as it was adapted for Jupyter.
         output.data["text/markdown"] = record_of(output, "markdown")
     executed.metadata[RECORDS] = {
-        "inputs": input_digests(notebook, logged["read"], logged["wrote"]),
+        "inputs": input_digests(notebook, logged["read"]),
         "deprecations": logged["deprecation"],
     }
     return executed

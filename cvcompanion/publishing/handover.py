@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from cvcompanion.errors import InputError
 from cvcompanion.fingerprints import digest, file_digest
 
 # Holds the digest of each file as it was written. A file that differs has been edited.
@@ -71,7 +72,12 @@ def write_whole(path: Path, content: bytes) -> None:
 
 def read_ledger(folder: Path) -> dict[str, str]:
     ledger = folder / LEDGER
-    return json.loads(ledger.read_text(encoding="utf-8")) if ledger.exists() else {}
+    try:
+        return dict(json.loads(ledger.read_text(encoding="utf-8"))) if ledger.exists() else {}
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"{ledger} is damaged ({error}). Restore it, or use a new folder."
+        ) from None
 
 
 def write_ledger(folder: Path, written: Mapping[str, str]) -> None:

@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -15,7 +16,7 @@ from cvcompanion.fingerprints import digest, file_digest, is_installed
 from cvcompanion.publishing.cells import code_cells
 
 
-def input_digests(notebook: NotebookNode, read: Iterable[str], wrote: Iterable[str]) -> dict:
+def input_digests(notebook: NotebookNode, read: Iterable[str]) -> dict:
     """By path, relative to the working folder where it lies within that.
 
     The kernel's log misses what compiled libraries and workers open, so paths that the code
@@ -25,7 +26,7 @@ def input_digests(notebook: NotebookNode, read: Iterable[str], wrote: Iterable[s
     paths = {_source_of(Path(path)) for path in read if _is_the_courses(Path(path), here)}
     for named in _named_paths(notebook):
         paths |= {named, *named.rglob("*")} if named.is_dir() else {named}
-    paths = {path for path in paths - set(map(Path, wrote)) if "__pycache__" not in path.parts}
+    paths = {path for path in paths if "__pycache__" not in path.parts}
     names = (path.relative_to(here) if path.is_relative_to(here) else path for path in paths)
     return {name.as_posix(): _digest(name) for name in sorted(names)}
 
@@ -63,14 +64,23 @@ def _is_the_courses(path: Path, here: Path) -> bool:
 
 
 def _named_paths(notebook: NotebookNode) -> Iterator[Path]:
-    """Files that a string names, and folders that one starts with, as in f"data/{year}.csv"."""
+    """Files that a string names, even missing ones, and folders that a path starts from."""
     for cell in code_cells(notebook):
         with suppress(SyntaxError):  # IPython's magics
             for node in ast.walk(ast.parse(cell.source)):
-                if not (isinstance(node, ast.Constant) and isinstance(node.value, str)):
-                    continue
-                folder = os.path.normpath(os.path.dirname(node.value))
-                if os.path.isfile(node.value):
-                    yield Path(os.path.abspath(node.value))
-                elif folder[0].isalnum() and not os.path.isabs(folder) and os.path.isdir(folder):
+                match node:
+                    case ast.Call(args=[ast.Constant(str(start)), *_]) if _makes_path(node):
+                        folder = start
+                    case ast.Constant(str(text)):
+                        folder = os.path.dirname(text)
+                        if os.path.isfile(text) or re.fullmatch(r"[\w./-]+\.[a-z]{2,7}", text):
+                            folder = ""
+                            yield Path(os.path.abspath(text))
+                    case _:
+                        continue
+                if os.path.normpath(folder)[0].isalnum() and os.path.isdir(folder):
                     yield Path(os.path.abspath(folder))
+
+
+def _makes_path(call: ast.Call) -> bool:
+    return ast.unparse(call.func).endswith(("Path", "path.join"))

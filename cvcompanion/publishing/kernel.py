@@ -30,8 +30,8 @@ def main(log_path: str, *arguments: str) -> None:
             # Python lists a folder to import from it; that is not the chapter's reading.
             if event == "os.listdir" and "importlib" in sys._getframe(1).f_code.co_filename:
                 return
-            is_written = event == "open" and details[2] & (os.O_WRONLY | os.O_TRUNC)
-            record("wrote" if is_written else "read", os.path.abspath(os.fsdecode(details[0])))
+            if event != "open" or not details[2] & (os.O_WRONLY | os.O_TRUNC):
+                record("read", os.path.abspath(os.fsdecode(details[0])))
 
     def on_warning(message: Warning | str, category: type[Warning], *place: Any) -> None:
         if issubclass(category, DEPRECATIONS):

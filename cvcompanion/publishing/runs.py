@@ -11,12 +11,12 @@ from typing import Any
 import nbformat
 from nbformat import NotebookNode
 
-from cvcompanion.fingerprints import LIBRARIES, digest, package_digest
+from cvcompanion.fingerprints import LIBRARIES, digest, file_digest, package_digest
 from cvcompanion.notebook.outputs import RECORDS
 from cvcompanion.publishing.book import Book, Options
 from cvcompanion.publishing.cells import code_cells, title_of
 from cvcompanion.publishing.execution import execute, with_parameters
-from cvcompanion.publishing.handover import write_whole
+from cvcompanion.publishing.handover import LEDGER, hand_over, write_ledger, write_whole
 from cvcompanion.publishing.inputs import are_unchanged
 from cvcompanion.publishing.parameters import changed_parameters, declared_parameters
 
@@ -49,8 +49,11 @@ def run_chapters(book: Book, sources: list[Path], options: Options) -> list[Run]
 
 
 def save_executed(book: Book, runs: list[Run]) -> None:
-    for run in runs:
-        _write(run.notebook, book.executed / f"{run.name}.ipynb")
+    if not (book.executed / LEDGER).exists():  # version 0.1 kept none, and always replaced these
+        write_ledger(book.executed, {p.name: file_digest(p) for p in book.executed.glob("*.ipynb")})
+    hand_over(
+        book.executed, {f"{r.name}.ipynb": nbformat.writes(r.notebook).encode() for r in runs}
+    )
 
 
 @cache
@@ -71,7 +74,7 @@ def _run(book: Book, source: Path, changed: dict[str, Any], force: bool) -> Run:
         print(f"Ran {source.name} in {executed.metadata.papermill.duration:.0f} s", flush=True)
         for deprecation in executed.metadata[RECORDS].deprecations:
             print(f"  It met a {deprecation.splitlines()[0]}", flush=True)
-        _write(executed, cached)
+        write_whole(cached, nbformat.writes(executed).encode())
         by_age = sorted(cached.parent.glob("*.ipynb"), key=os.path.getmtime)
         for old in by_age[:-RUNS_KEPT_PER_CHAPTER]:
             old.unlink()
@@ -85,7 +88,3 @@ def _run(book: Book, source: Path, changed: dict[str, Any], force: bool) -> Run:
 def _key(notebook: NotebookNode) -> str:
     code = [cell.source for cell in code_cells(notebook)]
     return digest(repr((code, package_digest(), versions())).encode())[:20]
-
-
-def _write(notebook: NotebookNode, path: Path) -> None:
-    write_whole(path, nbformat.writes(notebook).encode())

@@ -143,6 +143,8 @@ def _simulation(experiment: _Experiment, number: int) -> Iterable[tuple]:
     sample, seed, usual_truth = draw(scenario)
     for name, method in experiment.methods.items():
         own, truth = getattr(method, "keywords", {}), usual_truth
+        if "pos_label" in own:
+            raise InputError(f"{name} sets pos_label, which the truth ignores. Call that class 1.")
         options: dict[str, Any] = {
             key: value for key, value in sample.structure.items() if _takes(method, key)
         }

@@ -87,7 +87,11 @@ def assess_table(
     if time and frame[time].dtype == object:
         raise InputError(f"--time needs numbers or dates, but {time!r} holds text")
     implied = [*map(is_classifier, own_models.values()), *map(is_for_classes, losses)]
-    y = prepare_target(frame[target], next((each for each in implied if each is not None), None))
+    try:
+        y = prepare_target(frame[target], next((k for k in implied if k is not None), None))
+    except InputError as error:
+        lost = (f"; {n:,} rows with no {name!r} were left out" for name, n in rows_left_out.items())
+        raise InputError(f"{error}{''.join(lost)}") from None
     classify = y.dtype != float
     losses = losses or ["zero_one" if classify else "rmse"]
 
@@ -117,7 +121,9 @@ def assess_table(
         "time": frame[time].to_numpy() if time else None,
         "sample_weight": frame[weights].to_numpy() if weights else None,
         "gap": gap,
-        "pos_label": {str(label): label for label in y.unique().tolist()}.get(positive, positive),
+        "pos_label": next(
+            (k for k in y.unique().tolist() if str(k).lower() == str(positive).lower()), positive
+        ),
         "max_fits": max_fits,
     }
     # A linear fit is so small that BLAS threads spend longer waiting than working.

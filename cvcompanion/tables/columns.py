@@ -23,7 +23,7 @@ from cvcompanion.tables.numerals import CURRENCY, read_numbers
 from cvcompanion.tables.totals import find_totals
 
 # The last can name a category, but among numbers or dates they mean that there is none.
-_NO_VALUE = rf"(?i){GAPS}|#[A-Z/0]+[!?]|[-–—.]{{0,2}}|none|missing|unknown|n\.a\."
+_NO_VALUE = rf"(?i){GAPS}|[-–—.]{{0,2}}|none|missing|unknown|n\.a\."
 _CODE = r"0\d+|\d{16,}"  # as a number it would lose its zeros, or its last digits
 _QUANTITY = rf"(?i)[.,]\d|%|{CURRENCY}|\d ?(?:k|m|bn|[kcm]?[gml]|lbs?)$"
 FEW_LABELS, FEW_STRAYS, RARE = 20, 3, 0.05
@@ -43,16 +43,21 @@ class Hints:
 
 def type_columns(table: Table, hints: Hints) -> tuple[pd.DataFrame, dict[str, str]]:
     """Return columns of floats, datetimes or text, with NaN for gaps, and notes by column."""
-    cells = {name: _tidy(column) for name, column in table.cells.items()}
-    readings = {name: _readings(column, hints) for name, column in cells.items()}
+    cells = {name: _tidy(column, hints.gaps or ()) for name, column in table.cells.items()}
+    readings = {name: _readings(column) for name, column in cells.items()}
     rough = {
         n: c.map(readings[n][hints.decimal or _marks(readings[n])[0]]) for n, c in cells.items()
     }
-    if len(totals := find_totals(table.cells, pd.DataFrame(rough), hints.required[0])):
+    if len(totals := find_totals(pd.DataFrame(cells), pd.DataFrame(rough), hints.required[0])):
         table.notes.append(f"Skipped what sums up other rows: row {listing(totals)}.")
         table.cells = table.cells.drop(index=totals)
         return type_columns(table, hints)
-    proven = {marks[0] for marks in map(_marks, readings.values()) if len(marks) == 1}
+    whole = (each for each in readings.values() if len(each) >= 10)  # a few 1,2s may be a list
+    proven = {
+        marks[0]
+        for each in whole
+        if len(marks := _marks(each)) == 1 and each[marks[0]].notna().all()
+    }
     typed, notes = {}, {}
     for name, column in cells.items():
         values, kind = None, table.cells[name].dtype
@@ -61,12 +66,12 @@ def type_columns(table: Table, hints: Hints) -> tuple[pd.DataFrame, dict[str, st
             values = _as_values(column, readings[name], mark, hints)
         if values is None:
             is_exact, is_required = name in hints.categories, name in hints.required
-            values, notes[name] = read_labels(column, hints.gaps, is_exact, is_required)
+            values, notes[name] = read_labels(column, hints.gaps is None, is_exact, is_required)
         typed[name] = values
     return pd.DataFrame(typed), {name: note for name, note in notes.items() if note}
 
 
-def _tidy(column: pd.Series) -> pd.Series:
+def _tidy(column: pd.Series, gaps: Collection[str]) -> pd.Series:
     """Keep the numbers that the file itself typed, and make the rest text."""
 
     def tidy(cell: object) -> object:
@@ -77,16 +82,18 @@ def _tidy(column: pd.Series) -> pd.Series:
     is_nested = not all(map(pd.api.types.is_hashable, column.dropna().head(100)))
     codes, distinct = pd.factorize(column.map(str, "ignore") if is_nested else column)
     tidied = np.array([*map(tidy, distinct.tolist()), ""], object)
+    if gaps:
+        is_stated = read_numbers(tidied)["."].isin(read_numbers(list(gaps))["."].dropna())
+        tidied[is_stated | is_stated.index.isin(gaps)] = ""
     return pd.Series(tidied[codes], column.index, object, column.name)
 
 
-def _readings(column: pd.Series, hints: Hints) -> pd.DataFrame:
+def _readings(column: pd.Series) -> pd.DataFrame:
     """For each distinct cell that is no gap: its number of "rows", and `read_numbers`' columns."""
     rows = column.value_counts()
     gaps = [cell for cell in rows.index if isinstance(cell, str) and re.fullmatch(_NO_VALUE, cell)]
-    readings, stated = read_numbers(rows.index).assign(rows=rows.to_numpy()), list(hints.gaps or ())
-    is_stated = readings["."].isin(read_numbers(stated)["."].dropna())
-    return readings[~(rows.index.isin([*gaps, *stated]) | is_stated)]
+    rows = rows[~rows.index.isin(gaps)]
+    return read_numbers(rows.index).assign(rows=rows.to_numpy())
 
 
 def _marks(readings: pd.DataFrame) -> list[str]:
@@ -102,10 +109,15 @@ def _decimal_mark(
     doubtful, marks = readings["."][(readings["."] - readings[","]).abs() > 0], _marks(readings)
     if hints.decimal or len(marks) == 1 or doubtful.empty:
         return hints.decimal or marks[0], ""
-    if len(proven) == 1:
+    if len(proven) == 1 and proven != {delimiter}:
         return min(proven), ""
     cell, value = next(iter(doubtful.items()))
-    if delimiter == ";" or "," in proven or ("," in cell and delimiter != ","):
+    is_grouped = (
+        "," in cell
+        or readings.unit.str.fullmatch(CURRENCY).any()
+        or readings["."].max() > doubtful.max()
+    )
+    if delimiter == ";" or "," in proven or (is_grouped and delimiter != ","):
         raise InputError(f"{cell!r} in column {name!r} could be two numbers; add --decimal . or ,")
     return ".", f"Read {cell!r} in {name!r} as {value:g}; see --decimal." * ("," in cell)
 
@@ -121,7 +133,7 @@ def _as_values(
             return None
     else:
         is_code = any(isinstance(cell, str) and re.fullmatch(_CODE, cell) for cell in rows.index)
-        if is_code and column.name not in hints.required and not (values % 1).any():
+        if is_code and column.name != hints.required[0] and not (values % 1).any():
             return None
         # A bare number may stand beside a currency, but 0.45 beside 45% could mean two things.
         by_unit = rows.groupby(readings.unit[values.notna()]).sum().sort_values(ascending=False)
@@ -135,7 +147,9 @@ def _as_values(
     if strays.sum() > max(1, RARE * rows.sum()):
         dressed = rows.index[readings[mark].isna() | (readings.unit != "")]
         are_values = kind == "dates" or all(re.search(_QUANTITY, str(cell)) for cell in dressed)
-        are_labels = len(rows) <= FEW_LABELS or not (len(strays) <= FEW_STRAYS or are_values)
+        are_labels = len(rows) <= FEW_LABELS or not (
+            len(strays) <= max(FEW_STRAYS, len(rows) / 10) or are_values
+        )
     if are_labels:
         return None
     row = column.isin(strays.index).idxmax()

@@ -36,9 +36,23 @@ def read_dates(cells: pd.Index, name: str, order: str | None) -> pd.Series:
     columns = ["y", "m", "d", "mark", "time"]
     parts = pd.DataFrame([match.groupdict() if match else {} for match in found], cells, columns)
     if parts.y.count() < len(cells) / 2:
-        return pd.Series(pd.NaT, parts.index, "datetime64[us]")
+        return pd.Series(pd.NaT, cells, "datetime64[us]")
     year, month, day = (parts[key].map(lambda v: _NAMES.get(v, v)).astype(float) for key in "ymd")
     is_open = parts["mark"].notna()
+    if parts.d.isna().all() and (month == (year + 1) % 100)[year.notna()].all():
+        year *= np.nan  # seasons, such as 2010-11
+    is_short = (parts["mark"] == "-") & (year < 100)
+    if (
+        order is None
+        and is_short.any()
+        and year[is_short].max() <= 31
+        and month[is_short].max() <= 12
+    ):
+        raise InputError(
+            f"{cells[is_short.argmax()]!r} in column {name!r} may start with its year; see --dates"
+        )
+    if order == "year-first":
+        day, year = day.mask(is_short, year), year.mask(is_short, day)
     if order is None and not (day[is_open] > 12).any():
         doubtful = is_open & (day != month) & (parts["mark"] != ".")
         if (month[is_open] > 12).any():

@@ -1,24 +1,24 @@
 """Read a column of labels, without joining or losing real ones."""
 
 import re
-from collections.abc import Collection
 
 import pandas as pd
 
 from cvcompanion.errors import InputError
 
-GAPS = r"#?n/?a|<na>|nan|nat|null|\?|\\n"
+GAPS = r"#?n/?a|#[a-z/0]+[!?]|<na>|nan|nat|null|\?|\\n"
 MOST_GAPS = 0.2  # a word that takes more of the rows than this may be a class
 
 
 def read_labels(
-    cells: pd.Series, gaps: Collection[str] | None, is_exact: bool, is_required: bool
+    cells: pd.Series, guess_gaps: bool, is_exact: bool, is_required: bool
 ) -> tuple[pd.Series, str]:
     """Return each row's label, and a note. In a predictor, the gaps are a category too."""
     texts = {c: c if isinstance(c, str) else repr(c).removesuffix(".0") for c in cells.unique()}
     cells, name = cells.map(texts), cells.name
     rows = cells.value_counts()
-    if gaps is None:
+    gaps = []
+    if guess_gaps:
         gaps = [label for label in rows.index if re.fullmatch(GAPS, label, re.IGNORECASE)]
         is_code = "NA" in gaps and rows.index.str.fullmatch("[A-Z]{2}").sum() > 1
         if is_required and (is_code or rows[gaps].sum() > MOST_GAPS * len(cells)):

@@ -1,5 +1,6 @@
 """Find the header and the data among the rows of a sheet."""
 
+import re
 import statistics
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -59,7 +60,7 @@ def table_from_rows(
         if len(row) < named or _filled(row[len(header) :]):
             raise InputError(
                 f"row {number} has {count(len(row), 'cell')} and the header has {named}; "
-                "mend or remove that row"
+                "mend that row, or see --header"
             )
     cells = pd.DataFrame(list(body.values()), index=list(body), dtype=object)
     cells = cells.reindex(columns=range(len(header)))
@@ -94,7 +95,8 @@ def _header_number(rows: Mapping[int, Row]) -> int:
 
 def _is_footnote(row: Row, header: Row) -> bool:
     filled = _filled(row)
-    return filled == _filled(header)[:1] and " " in str(row[filled[0]]).strip()
+    is_short = filled == _filled(header)[:1] or len(row) < _filled(header)[-1] + 1
+    return is_short and re.search(r": |:$|\w \w+ \w", str(row[filled[0]]).strip()) is not None
 
 
 def _is_data(header: Row, cells: pd.DataFrame) -> bool:

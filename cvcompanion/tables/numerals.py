@@ -7,16 +7,16 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-CURRENCY = r"[A-Z]{0,2}[$€£¥₹]|USD|EUR|GBP|CHF"
+CURRENCY = r"[A-Z]{0,2}[$€£¥₹]|Rs\.?|USD|EUR|GBP|CHF"
 _PLAIN = re.compile(r"-?\d+(\.\d\d?|\.\d{4,})?([eE][-+]\d+)?|-?0\.\d+")
 _DRESSED = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<currency>{CURRENCY}|) ?(?P<late_sign>-?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<exponent>[eE][-+]?\d+|)(?P<last_sign>-?)"
-    r" ?(?P<unit>[%$€£¥₹]|(?:[^\W\d_]|[°/]){1,8}(?:(?<=[mt])[23])?|)"
+    r" ?(?P<unit>[%$€£¥₹]|(?:[^\W\d_]|[°/]|(?<=[a-z])[. ]){1,8}(?:(?<=[mt])[23])?|)"
 )
 _DIGITS = {
     mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}([{group}' ]\d{{2,3}})*[{group}' ]\d{{3}})(\{mark}\d*)?")
-    for mark, group in [".,", ",."]
+    for mark, group in [(".", ","), (",", ".")]
 }
 _TYPOGRAPHY = str.maketrans("−–’", "--'")
 
@@ -45,4 +45,4 @@ def _read(cell: object) -> tuple[float, float, str]:
         is_valid = _DIGITS[mark].fullmatch(parts["digits"])
         return float(sign + digits + parts["exponent"]) if is_valid else np.nan
 
-    return value("."), value(","), parts["currency"] + parts["unit"]
+    return value("."), value(","), parts["currency"] + re.sub(r"(?<=\w\w\w)s$", "", parts["unit"])

@@ -80,9 +80,10 @@ def _read_workbook(path: Path, target: str, wanted: str | None, header: int | No
             for row in rows[top + 1 : bottom + 1]:
                 row[left : left + 1] = rows[top][left : left + 1]
 
-    def promise(name: str) -> tuple[bool, int]:
+    def promise(name: str) -> tuple[bool, bool, int]:
         top = [str(cell) for row in sheets[name][:_SNIFFED_LINES] for cell in row]
-        return bool(matching_columns(target, top)), len(sheets[name])
+        is_shown = "Hidden" not in str(workbook.sheets_metadata[names.index(name)].visible)
+        return bool(matching_columns(target, top)), is_shown, len(sheets[name])
 
     chosen = max(sheets, key=promise)
     table = table_from_rows(dict(enumerate(sheets[chosen], start=1)), header)

@@ -52,11 +52,9 @@ class TableAssessment:
         if self.limit is None:
             return ""
         interval = self.interval
-        side, bound, meets, misses = (
-            ("lower", interval.low, "at least", "below")
-            if interval.alternative == "greater"
-            else ("upper", interval.high, "at most", "above")
-        )
+        is_lower = interval.alternative == "greater"
+        side, bound = ("lower", interval.low) if is_lower else ("upper", interval.high)
+        meets, misses = ("at least", "below") if is_lower else ("at most", "above")
         subject = f"the one-sided {interval.confidence_level * 100:g}% {side} bound, {bound:,.7g},"
         limit = f"the limit of {self.limit:,.12g}"
         if self.within_limit:
@@ -85,9 +83,7 @@ class TableAssessment:
 
     def to_json(self) -> str:
         """The interval's fields and the rest side by side; an unbounded end is null."""
-        fields = dataclasses.asdict(dataclasses.replace(self, leaderboard=None))
-        if board := self.leaderboard:
-            fields["leaderboard"] = dataclasses.asdict(board)
+        fields = dataclasses.asdict(self)
         fields = fields.pop("interval") | fields
         fields |= {"task": self.task, "within_limit": self.within_limit}
         finite = json.loads(json.dumps(fields), parse_constant=lambda _: None)

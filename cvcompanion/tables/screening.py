@@ -23,17 +23,16 @@ def screen(features: pd.DataFrame, target: pd.Series) -> tuple[dict[str, str], d
         left = _unexplained(column.iloc[rows], target.iloc[rows])
         if reason := _useless(column) or _by_order(column, target) or _by_gaps(column, target):
             reasons[name] = reason
-        elif left <= gives_away and not _is_time(column, target):
-            names_cases = column.dtype == object and column.nunique() > 4 * target.nunique()
-            reasons[name] = "gives the target away" + " (try it as --groups)" * names_cases
+        elif left <= gives_away and not (target.dtype == float and _is_time(column)):
+            reasons[name] = "gives the target away"
         elif left <= is_close:
             notes[name] = f"{name!r} all but gives the target away; is it known beforehand?"
     if target.dtype == float:
         numbers = features.iloc[rows].drop(columns=list(reasons)).select_dtypes(float)
         for formula, scale in {"sum": np.asarray, "product or ratio": np.log}.items():
             with np.errstate(all="ignore"):
-                terms = _terms(scale(numbers.to_numpy()), scale(target.to_numpy()[rows]))  # type: ignore[operator]
-            terms = list(numbers.columns[terms])
+                places = _terms(scale(numbers.to_numpy()), scale(target.to_numpy()[rows]))  # type: ignore[operator]
+            terms = list(numbers.columns[places])
             reason = f"gives the target away, which is a {formula} of {listing(terms)}"
             reasons |= dict.fromkeys(terms, reason)
             numbers = numbers.drop(columns=terms)
@@ -52,34 +51,27 @@ def _useless(column: pd.Series) -> str:
     return "is free text" if is_prose else "is different in most rows, like an identifier"
 
 
-def _is_time(column: pd.Series, target: pd.Series) -> bool:
-    """A number may honestly rise every year."""
-    is_year = column.dtype == float and column.dropna().between(1500, 2100).all()
-    return target.dtype == float and (is_year or column.dtype.kind == "M")
+def _is_time(column: pd.Series) -> bool:
+    return column.dtype.kind == "M" or (
+        column.dtype == float and column.dropna().between(1500, 2100).all()
+    )
 
 
 def _by_order(column: pd.Series, target: pd.Series) -> str:
     """A serial number tells where a row stands, and files are often sorted by the target."""
-    if (
-        column.dtype != float
-        or _is_time(column, target)
-        or not column.is_unique
-        or (column % 1 != 0).any()
-    ):
+    if column.dtype != float or _is_time(column) or not column.is_unique or (column % 1 != 0).any():
         return ""
     counts_up = (np.diff(np.sort(column)) == 1).mean() > 0.9
     if not (counts_up or column.is_monotonic_increasing or column.is_monotonic_decreasing):
         return ""
     y = pd.factorize(target.to_numpy()[np.argsort(column.to_numpy())], sort=True)[0]
-    if target.dtype == float:
-        is_sorted = max((np.diff(y) >= 0).mean(), (np.diff(y) <= 0).mean()) > 0.95
-        is_a_trend = np.corrcoef(y, np.arange(len(y)))[0, 1] ** 2 > 0.5
-    else:
-        by_chance = 1 - ((np.bincount(y) / len(y)) ** 2).sum()
-        is_sorted, is_a_trend = (np.diff(y) != 0).mean() < by_chance / 4, False
-    if is_sorted:
+    steps, by_chance = np.diff(y), 1 - ((np.bincount(y) / len(y)) ** 2).sum()
+    if (steps != 0).mean() < by_chance / 4 or min(
+        (steps < 0).mean(), (steps > 0).mean()
+    ) < by_chance / 20:
         return "follows an order in which the rows are sorted by the target, and so gives it away"
-    return "numbers the rows" * bool(counts_up and not is_a_trend)
+    is_a_trend = target.dtype == float and abs(np.corrcoef(y, np.arange(len(y)))[0, 1]) > 0.5
+    return "numbers the rows" * bool(counts_up and column.min() < len(y) / 10 and not is_a_trend)
 
 
 def _by_gaps(column: pd.Series, target: pd.Series) -> str:

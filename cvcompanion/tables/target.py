@@ -17,10 +17,7 @@ def prepare_target(target: pd.Series, classify: bool | None) -> pd.Series:
     """
     name, n_values = target.name, target.nunique()
     if len(target) < MIN_ROWS:
-        raise InputError(
-            f"the table has {count(len(target), 'row')} with a value of {name!r}; "
-            f"an interval needs at least {MIN_ROWS}"
-        )
+        raise InputError(f"the table has {count(len(target), 'usable row')}; {MIN_ROWS} are needed")
     if n_values == 1:
         raise InputError(f"the target {name!r} is constant, so there is nothing to predict")
     if target.dtype not in (float, object):

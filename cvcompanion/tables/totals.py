@@ -1,79 +1,76 @@
 """Find the rows that sum others, by their arithmetic."""
 
-import re
-
 import numpy as np
 import pandas as pd
 
 COINCIDENCE = 1e-6  # a sum is believed if chance would give it less often than this
 MOST_COLUMNS = 50
-_CLOSING = re.compile(r"(grand |sub-?)?(totals?|sum|average|mean):?", re.IGNORECASE)
+_CLOSING = r"(?i)(?:grand |sub-?)?(?:totals?|sum|average|mean|median|std|count|min|max)\b"
 
 
 def find_totals(cells: pd.DataFrame, numbers: pd.DataFrame, target: str) -> pd.Index:
-    """`numbers` has each cell's value, or NaN."""
+    """Return the rows of one kind of total. `numbers` has each cell's value, or NaN."""
     numbers = numbers.loc[:, numbers.count() > len(numbers) / 2].replace([np.inf, -np.inf], np.nan)
-    numbers = numbers[sorted(numbers, key=lambda name: name != target)[:MOST_COLUMNS]]
-    steps = np.array(
-        [np.diff(np.unique(c.dropna())).min(initial=np.inf) for _, c in numbers.items()]
-    )
-    rows, n_before = cells.index, 0
-    while len(rows) != n_before and len(rows) > 3:  # a grand total shows once subtotals are gone
-        n_before = len(rows)
-        for order in (rows, rows[::-1]) if len(steps) else ():
-            order = order[order.isin(rows)]
-            rows = rows.drop(order[_closing_runs(numbers.loc[order].fillna(0).to_numpy(), steps)])
-        # A closing average, or the total of rows that were since filtered out, sums nothing.
-        first = cells.iloc[:, :2].loc[rows].astype(str)
-        if any(
-            _CLOSING.fullmatch(c.iloc[-1].strip()) and c.eq(c.iloc[-1]).sum() == 1
-            for _, c in first.items()
+    numbers = numbers[sorted(numbers, key=lambda name: name != target)[:MOST_COLUMNS]].fillna(0)
+    steps = np.array([np.diff(np.unique(c)).min(initial=np.inf) for _, c in numbers.items()])
+    for rows in (numbers, numbers[::-1]):
+        if found := _closing_runs(rows.to_numpy(), steps):
+            return rows.index[found].sort_values()
+    # An average at the foot sums nothing, and nor does a total whose parts were hidden.
+    for _, labels in cells.iloc[:, :2].astype(str).items():
+        if labels[-1:].str.match(_CLOSING).item() and labels.eq(labels.iloc[-1]).sum() == 1 < len(
+            labels
         ):
-            rows = rows[:-1]
-    if target in numbers and numbers[target].min() >= 0:
-        rows = rows.drop(_halves_of_groups(cells.loc[rows], numbers.loc[rows, target]))
-    return cells.index.difference(rows)
+            return cells.index[-1:]
+    if target not in numbers or (y := numbers[target]).min() < 0:
+        return cells.index[:0]
+    if (
+        abs(2 * y.iloc[-1] - y.sum()) < 0.2 * y.iloc[-1] > y[:-1].max()
+        and not y.is_monotonic_increasing
+    ):
+        return cells.index[-1:]
+    # Wherever it stands, a row such as "All regions" is half of the sum for its year.
+    for key in [np.zeros(len(y)), *(pd.factorize(c)[0] for _, c in cells.iloc[:, :10].items())]:
+        n_parts = (y > 0).groupby(key).transform("sum") - 1
+        is_half = np.isclose(2 * y, y.groupby(key).transform("sum"), 1e-5, 0) & (n_parts > 1)
+        chance = (1 / (n_parts**2 * y.nunique()))[is_half].prod()
+        if is_half.sum() >= 0.9 * (key.max() + 1) and chance < 100 * COINCIDENCE:
+            return cells.index[is_half]
+    return cells.index[:0]
 
 
 def _closing_runs(values: np.ndarray, steps: np.ndarray) -> list[int]:
     """Follow the rows that each sum all those since the last such row."""
-    found, chances, start, window = [], [], 0, 64
-    while start + 2 < len(values):
+    chances: dict[int, float] = {}
+    start, window, subtotals = 0, 64, values[:0]
+    while start + 1 < len(values):
         part = values[start : start + window]
         sums, sizes = (np.cumsum(each, axis=0) - each for each in (part, np.abs(part)))
         n = np.maximum(np.cumsum(part != 0, axis=0) - 1, 1)
         # The parts may have been rounded after they were summed.
-        slack = np.minimum(steps * np.sqrt(n), 1e-4 * np.abs(part))
-        is_sum = (np.abs(part - sums) <= slack + 1e-9 * sizes) & (part != 0) & (n > 1)
+        slack = np.minimum(steps * np.sqrt(n), 1e-4 * np.abs(part)) + 1e-9 * sizes
+        is_sum = (np.abs(part - sums) <= slack) & (part != 0)
         # A sum of one sign stands far above its parts, and one of both signs is easily met.
-        with np.errstate(all="ignore"):
-            chance = (
-                np.maximum(steps, 2 * slack)
-                * n
-                / sizes
-                * np.where(np.abs(part) > 0.9 * sizes, 1 / n**3, n)
-            )
-        chance = np.where(is_sum, np.minimum(chance, 1), 1).prod(axis=1)
-        if len(hits := np.flatnonzero(chance < 0.01)):
-            found.append(start + hits[chance[hits] < max(COINCIDENCE, chance.min() * 1.01)][0])
-            chances.append(chance[found[-1] - start])
-            start, window = found[-1] + 1, 64
+        ease = np.where(np.abs(part) > 0.9 * sizes, 1 / n**2, n**2) / (sizes + 1e-300)
+        chance = np.where(
+            is_sum & (n > 1), np.minimum(np.maximum(steps, 2 * slack) * ease, 1), 1
+        ).prod(1)
+        is_twin = len(part) > 1 and is_sum[1].any() and (is_sum[1] | (part[1] == 0)).all()
+        if chance.min() < 0.01 or is_twin:  # a group of one row proves nothing, but keeps the chain
+            row = 1 if is_twin else int(np.argmax(chance <= max(COINCIDENCE, chance.min())))
+            chances[start + row], subtotals = chance[row], np.vstack([part[row], subtotals[:200]])
+            start, window = start + row + 1, 64
+            # A total of a higher level follows at once, and sums the last few subtotals.
+            for higher in values[start : start + 3]:
+                if (
+                    not higher[0]
+                    or not np.isclose(subtotals[:, 0].cumsum(), higher[0], 1e-5, 0).any()
+                ):
+                    break
+                chances[start], start = chance[row], start + 1
         elif start + window >= len(values):
             break
         else:
             window *= 4
-    if len(values) - start <= 1 and np.prod(chances) < 100 * COINCIDENCE:
-        return found  # together they account for the whole table
-    return [row for row, chance in zip(found, chances, strict=True) if chance < COINCIDENCE]
-
-
-def _halves_of_groups(cells: pd.DataFrame, target: pd.Series) -> pd.Index:
-    """Wherever it stands, a row such as "All regions" is half of the sum for its year."""
-    for key in [np.zeros(len(cells)), *(column for _, column in cells.iloc[:, :10].items())]:
-        groups = target.groupby(pd.factorize(np.asarray(key, object).astype(str))[0])
-        n_parts = (target > 0).groupby(groups.ngroup()).transform("sum") - 1
-        is_half = np.isclose(2 * target, groups.transform("sum"), 1e-5, 0) & (n_parts > 1)
-        chance = (1 / (n_parts**2 * target.nunique()))[is_half].prod()
-        if is_half.sum() >= 0.9 * groups.ngroups and chance < 100 * COINCIDENCE:
-            return cells.index[is_half]
-    return cells.index[:0]
+    is_whole = len(values) - start <= 1 and np.prod(list(chances.values())) < 100 * COINCIDENCE
+    return [row for row, chance in chances.items() if is_whole or chance < COINCIDENCE]

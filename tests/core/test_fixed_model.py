@@ -82,3 +82,23 @@ def test_groups_count_once_and_weights_count_as_rows():
 def test_mistakes_are_named(y, given, loss, message):
     with pytest.raises(cvc.InputError, match=message):
         cvc.assess_predictions(y, given, loss=loss)
+
+
+def test_certainty_comes_only_from_the_rows_that_a_measure_rests_on():
+    three_calls = cvc.assess_predictions(
+        [1] * 200 + [0] * 200, [1] * 3 + [0] * 397, loss="precision"
+    )
+    assert three_calls.low == pytest.approx(0.025 ** (1 / 3))
+    no_calls = cvc.assess_predictions([1] * 200 + [0] * 200, [0] * 400, loss="precision")
+    assert figures(no_calls) == (0, 0, 1)
+    twenty = cvc.assess_predictions(Y, Y, loss="accuracy", sample_weight=np.arange(400) < 20)
+    assert twenty.low == pytest.approx(0.025 ** (1 / 20))
+
+
+def test_a_class_that_is_only_predicted_and_whole_number_amounts():
+    found = cvc.assess_predictions([0, 1, 2] * 50, [0, 1, 2] * 49 + [3, 1, 2], loss="f1_macro")
+    assert found.estimate == pytest.approx((98 / 99 + 2) / 4)
+    counts = np.arange(100)
+    assert cvc.assess_predictions(counts, counts + 2, loss="explained_variance").estimate == 1
+    with pytest.raises(cvc.InputError, match="classes or amounts"):
+        cvc.assess_predictions(counts, counts + 2)

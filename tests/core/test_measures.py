@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy.special import softmax
 from sklearn import metrics
 from sklearn.datasets import load_breast_cancer, load_diabetes
+from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import (
     GroupKFold,
@@ -41,7 +42,7 @@ BY_CLASSES = {
         "neg_mean_absolute_percentage_error",
         "neg_mean_poisson_deviance",
     ],
-    2: ["precision", "recall", "f1", "roc_auc", "average_precision", *ANY_CLASSES],
+    2: ["jaccard", "precision", "recall", "f1", "roc_auc", "average_precision", *ANY_CLASSES],
     4: ["roc_auc_ovr", "roc_auc_ovo", "roc_auc_ovr_weighted", "roc_auc_ovo_weighted", *ANY_CLASSES],
 }
 
@@ -151,11 +152,11 @@ def test_a_scorer_on_many_rows_and_a_median():
         cvc.assess_predictions(y, guess, loss=k) for k in ("r2", metrics.get_scorer("r2"))
     )
     assert theirs.standard_error == pytest.approx(ours.standard_error, rel=0.15)
-    median = cvc.assess_predictions(y[:250], guess[:250], loss="neg_median_absolute_error")
+    median = cvc.assess_predictions(y, guess, loss="neg_median_absolute_error")
     # The median of |N(0, 1)| has a standard error of 1 / (2 f sqrt(n)), where f is 0.636.
-    assert median.standard_error == pytest.approx(1 / (2 * 0.636 * np.sqrt(250)), rel=0.5)
+    assert median.standard_error == pytest.approx(1 / (2 * 0.636 * np.sqrt(2000)), rel=0.25)
     with pytest.raises(cvc.InputError, match="single row"):
-        cvc.assess_predictions(y[:250], guess[:250], loss="neg_max_error")
+        cvc.assess_predictions(y, guess, loss="neg_max_error")
 
 
 @pytest.mark.parametrize(
@@ -204,3 +205,36 @@ def test_the_published_methods_take_measures_and_splitters():
     for folds, message in ((TimeSeriesSplit(), "every row once"), (GroupKFold(), "needs groups")):
         with pytest.raises(cvc.InputError, match=message):
             cvc.naive_cv(LinearRegression(), x, y, folds=folds)
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        metrics.make_scorer(metrics.mean_absolute_error),
+        metrics.make_scorer(metrics.r2_score),
+        cvc.measure(metrics.r2_score),
+        cvc.measure(metrics.mean_absolute_error),
+    ],
+)
+def test_which_way_is_better_is_found_by_trial(loss):
+    models = {"mean": DummyRegressor(), "line": LinearRegression()}
+    board = cvc.leaderboard(models, X[:40], Y[:40], loss=loss, rng=0, max_fits=20)
+    assert board.best == "line"
+    assert 0.1 < board.winner.estimate < 1.2
+
+
+def test_a_range_never_cuts_the_answer_down():
+    found = cvc.naive_cv(GaussianNB(), X, Y > 0, loss="positive_likelihood_ratio", rng=0)
+    assert found.estimate > 2
+    percent = cvc.measure(lambda y, called: 100 * (y == called), bounds=(0, 1))
+    with pytest.raises(cvc.InputError, match="gave 100, outside its range of 0 to 1"):
+        cvc.naive_cv(GaussianNB(), X, Y > 0, loss=percent)
+
+
+def test_a_metric_gets_the_probability_that_scikit_learn_would_give_it():
+    own = cvc.measure(metrics.log_loss, needs="probabilities")
+    ours, theirs = (
+        cvc.holdout(GaussianNB(), X, LOANS, loss=k, splits=ShuffleSplit(1, random_state=0))
+        for k in ("log_loss", own)
+    )
+    assert theirs.estimate == pytest.approx(ours.estimate)

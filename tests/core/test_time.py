@@ -72,6 +72,7 @@ def test_a_gap_is_left_before_every_test(spy, search, time, gap):  # noqa: F811
     [
         ({"gap": 2}, "needs time"),
         ({"time": DAYS, "gap": "2 days"}, "must be a number"),
+        ({"time": pd.to_datetime(DAYS, unit="D"), "gap": "3m"}, "such as '7 days'"),
         ({"time": DAYS, "gap": -1}, "from 0 up"),
         ({"time": DAYS, "gap": 99}, "no rows to train on"),
         ({"time": pd.to_datetime(DAYS, unit="D"), "gap": 2}, "such as '7 days'"),

@@ -98,6 +98,11 @@ def test_only_a_change_of_code_or_package_reruns_a_chapter(toy, capsys, monkeypa
             "import pyarrow.csv; print(pyarrow.csv.read_csv(f'data/{\"marks\"}.csv'))",
             "data/marks.csv",
         ),
+        (
+            "import pyarrow.csv as c, pathlib as p; print(c.read_csv(p.Path('data')/'marks.csv'))",
+            "data/marks.csv",
+        ),
+        ("import os; print(os.path.exists('late.csv') and open('late.csv').read())", "late.csv"),
         ("import helper; print(helper.VALUE)", "settings.py"),
     ],
 )

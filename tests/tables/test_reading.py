@@ -98,6 +98,8 @@ def test_parquet_keeps_its_types_and_named_index(sales, tmp_path):
         (["1\N{NO-BREAK SPACE}234", "1'000", "12,34,567"], [1234, 1000, 1234567]),
         (["$40", "($12.50)", "-$3"], [40, -12.5, -3]),
         (["\N{MINUS SIGN}2", "3-", "+.5"], [-2, -3, 0.5]),
+        (["1 year", "9 years"], [1, 9]),
+        (["1450 sq ft", "900 sq ft"], [1450, 900]),
         (["7 kg", "8kg", "0"], [7, 8, 0]),
         (["1", "NA", "-", "#DIV/0!", ""], [1, np.nan, np.nan, np.nan, np.nan]),
     ],
@@ -116,6 +118,7 @@ def test_spellings_of_numbers(read_cells, cells, expected):
         (["2024-01-05", "2024-01-06", "soon"], "holds dates .* but row 4"),
         (["13/01/2024", "14/01/2024", "01/15/2024"], "holds dates .* but row 4"),
         (["01/02/2024", "03/04/2024"], "--dates"),
+        (["21-02-10", "21-03-25"], "may start with its year"),
         (["7 kg", "8 kg", "9"], "row 4 has '9'"),
         ([f"13/01/{year:02}" for year in range(0, 100, 5)], "two centuries"),
         ([*map(str, range(30)), *["<0.5"] * 10], "row 32 has '<0.5'"),
@@ -129,6 +132,9 @@ def test_doubtful_cells_are_refused(read_cells, cells, message):
 def test_options_settle_what_is_ambiguous(read_cells):
     with pytest.raises(InputError, match="--decimal"):
         read_cells(["1.234", "5.678"], ";")
+    with pytest.raises(InputError, match="--decimal"):
+        read_cells(["987", "1.155"], "\t")
+    assert read_cells(["21-02-10", "21-03-25"], dates="year-first")[0] == pd.Timestamp("2021-02-10")
     assert read_cells(["1.234", "5.678"], ";", decimal=",")[0] == 1234
     assert read_cells(["01/02/2024", "03/04/2024"], dates="day-first")[0].month == 2
     assert read_cells(["01/02/2024", "03/04/2024"], dates="month-first")[0].month == 1
@@ -177,6 +183,7 @@ def test_a_file_past_the_limit_is_refused(sales_file, monkeypatch):
         [f"{row}{seat}" for row in range(1, 20) for seat in "AB"],
         [*map(str, range(1000, 1060)), *(f"PC {n}" for n in range(20))],
         ["AA", "Aa", "aa"],
+        ["2010-11", "2011-12", "2012-13"],
         ["AaBb", "AABB", "aabb", "CcDd"],
         ["1.2.10", "1.3.11", "2.1.10"],
     ],
@@ -241,3 +248,43 @@ def test_chance_sums_are_data(seed):
     counts, skewed = rng.poisson(2, (n, 4)), rng.lognormal(1, 2, (n, 2)).round()
     frame = pd.DataFrame(np.hstack([counts, skewed, rng.normal(size=(n, 3)).round(2)]))
     assert find_totals(frame, frame, seed % 9).empty
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_nested_subtotals_and_groups_of_one_row(seed, tmp_path):
+    rng, lines, data = np.random.default_rng(seed), ["item,price"], []
+    for _ in range(4):
+        start = len(data)
+        for size in rng.integers(1, 5, 6):
+            data += list(rng.integers(100, 90_000, size) / 100)
+            lines += [*(f"a,{value}" for value in data[-size:]), f"b,{sum(data[-size:]):.2f}"]
+        lines.append(f"c,{sum(data[start:]):.2f}")
+    (tmp_path / "a.csv").write_text("\n".join([*lines, f"d,{sum(data):.2f}"]))
+    assert list(read(tmp_path / "a.csv")[0].price) == data
+
+
+@pytest.mark.parametrize(
+    "foot",
+    [
+        ["England,,1,2,{total}"],
+        ["Total (filtered),,1,2,3"],
+        ["Mean,,1,2,3", "Std dev,,1,2,3", "Count,,40,40,40"],
+        ["Notes:", "Source: a survey, 2020"],
+    ],
+)
+def test_a_foot_that_does_not_add_up_is_not_data(sales, sales_file, foot):
+    lines = [sales_file.read_text(), *foot]
+    sales_file.write_text("\n".join(lines).format(total=1.05 * sales.price.sum()))
+    assert_same(read(sales_file)[0], sales)
+
+
+def test_a_list_of_answers_does_not_set_the_decimal_mark(tmp_path):
+    pd.DataFrame({"answers": ["1", "2", "1,2"], "price": [4.336, 5.125, 6.001]}).to_csv(
+        tmp_path / "a.csv"
+    )
+    assert read(tmp_path / "a.csv")[0].price[0] == 4.336
+
+
+def test_a_parquet_file_with_lists_and_bytes(sales, tmp_path):
+    sales.assign(tags=[[1, 2]] * 40, blob=b"\xff").to_parquet(tmp_path / "a.parquet")
+    assert_same(read(tmp_path / "a.parquet")[0][list(sales)], sales)
