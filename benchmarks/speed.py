@@ -216,8 +216,10 @@ def assess_against_loop(model: Any, X: Any, y: np.ndarray, is_weighted: bool) ->
             params = {} if weights is None else {"sample_weight": weights[train]}
             clone(model).fit(X[train], y[train], **params).predict(X[test])
 
-    ours = per_fit(lambda: cvc.assess(model, X, y, sample_weight=weights, rng=0).n_fits, 1)
-    return compared(seconds(loop, 1) / len(splits), ours)
+    ours = per_fit(lambda: cvc.assess(model, X, y, sample_weight=weights, rng=0).n_fits, 2)
+    # The quickest of many short runs would flatter the loop, so its runs are made as long.
+    splits *= max(1, min(25, int(0.1 / seconds(loop, 0))))
+    return compared(seconds(loop, 2) / len(splits), ours)
 
 
 def test_sets() -> Rows:

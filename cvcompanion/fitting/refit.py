@@ -53,6 +53,10 @@ class Refitter:
         self._is_search = any(hasattr(part, "cv") for part in parts)
         self._pairwise = hasattr(model, "__sklearn_tags__") and get_tags(model).input_tags.pairwise
         self._config = get_config()  # workers do not inherit it
+        # A model with no steps inside sees only these numbers, so one look at them is enough.
+        X, is_bare = problem.data.X, not any(hasattr(part, "fit") for part in parts[1:])
+        if is_bare and isinstance(X, np.ndarray) and X.dtype.kind == "f" and not problem.params:
+            self._config["assume_finite"] |= bool(max(X.max(initial=0), -X.min(initial=0)) < 1e30)
 
     def run(self, jobs: list[Job]) -> Refitted:
         """Fit and predict each job, stopping at the first that fails."""

@@ -66,8 +66,9 @@ def check_agreement(
         ours, (theirs,) = linear[0, :, 0], result.predicted[0].values()
         size = max(_rms(ours), 1) if model.logistic else _rms(ours - data.y) + 1e-9 * _rms(data.y)
         gaps.append(_rms(ours - theirs) / (size or 1))
-        matters = np.abs(ours) < 3 if model.logistic else slice(None)
-        doubts.append(np.abs(ours - theirs)[matters].max(initial=_rms(ours - theirs) / 4))
+        # A class turns on single rows near the boundary, and a squared error on all rows alike.
+        near = np.abs(ours - theirs)[np.abs(ours) < 3].max(initial=_rms(ours - theirs) / 4)
+        doubts.append(near if model.logistic else _rms(ours - theirs) / 2)
         if not PLAINLY_AGREED < max(gaps) <= STALLED:
             break
     return Agreement(max(gaps, default=np.inf), 2 * max(doubts, default=np.inf))

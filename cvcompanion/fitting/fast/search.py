@@ -13,6 +13,7 @@ from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid, check_cv
 
@@ -49,7 +50,9 @@ class SearchSolver:
     def predict(self, pattern: Pattern, blocks: NDArray) -> tuple[NDArray, NDArray]:
         linear = np.zeros((*blocks.shape, pattern.tester.shape[1]))
         solved = np.zeros((len(blocks), pattern.n_fits), bool)
-        with in_background() as warnings:
+        # The trial fits have checked the settings, and the solvers the numbers.
+        unchecked = config_context(skip_parameter_validation=True, assume_finite=True)
+        with in_background() as warnings, unchecked:
             for round_, fit in np.ndindex(solved.shape):
                 train, test, slots = pattern.rows(fit, blocks[round_])
                 try:
