@@ -20,6 +20,7 @@ parts:
       - file: notebooks/classifiers
       - file: notebooks/dependent_rows
       - file: notebooks/your_own_data
+      - file: notebooks/own_interval
   - caption: Reference
     chapters:
       - file: book/claims

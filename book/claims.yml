@@ -86,3 +86,6 @@
 - source: This book
   claim: With a rare class, accuracy misleads, and the number of positives sets how much can be known.
   findings: [accuracy-misleads, measure-picks-model, recall-is-wide, classifier-coverage, test-set-size]
+- source: This book
+  claim: A formula for the correlation, and a log scale, mend much of the naive interval but fail with few rows to a feature.
+  findings: [own-idea-helps, own-idea-fails, own-idea-diagnosed]

@@ -12,6 +12,7 @@ quick:
   choosing_models: {n_simulations: 12, n_screens: 5, n_searches: 4, n_contests: 4}
   classifiers: {n_simulations: 8}
   dependent_rows: {n_simulations: 12, n_each: 8}
+  own_interval: {n_simulations: 12}
 standard: {}
 paper:
   farmland: {n_simulations: 4000}
@@ -25,3 +26,4 @@ paper:
   choosing_models: {n_simulations: 1000, n_screens: 200, n_searches: 400, n_contests: 1000}
   classifiers: {n_simulations: 2000}
   dependent_rows: {n_simulations: 1000, n_each: 1000}
+  own_interval: {n_simulations: 2000}

@@ -13,6 +13,8 @@ seed = 18
 n_simulations = 50  # data sets for nested CV; the paper uses 1,000
 n_repeats = 10  # repetitions within nested CV; the paper uses 200
 n_cheap_simulations = 200  # data sets for naive CV and data splitting
+n_folds = 10
+confidence_level = 0.9
 communities_path = ""  # a CSV file of the Communities and Crime table, to add its experiments
 
 # %% tags=["hide-input"]
@@ -32,8 +34,8 @@ from cvcompanion.simulation import LinearScenario, paper_experiments
 # ## The experiments
 #
 # The set-ups come from the R scripts that the authors published. The numbers on this page are from
-# our run, and none is copied from the paper's tables. Every experiment uses ten folds and 90%
-# intervals, so a method that keeps its promise misses 5% of the time on each side. Data splitting
+# our run, and none is copied from the paper's tables. The paper uses ten folds and 90%
+# intervals, as this page does unless you change `n_folds` or `confidence_level`. Then a method that keeps its promise misses 5% of the time on each side. Data splitting
 # holds out a fifth of the rows, and is judged against the model refitted to all of them. Features
 # are standard normal, and independent unless stated.
 #
@@ -73,13 +75,16 @@ pd.Series(penalties, name="Penalty").to_frame()
 # data, and note on which side the truth fell, if it fell outside.
 
 # %%
+naive_cv = partial(cvc.naive_cv, n_folds=n_folds)
 scenario = experiments["Least squares, n=100"]
 rng = np.random.default_rng(seed)
 missed_by_hand = []
 for _ in range(n_cheap_simulations):
     sample = scenario.draw(rng)
     truth = scenario.true_error(sample)
-    interval = cvc.naive_cv(scenario.estimator, sample.X, sample.y, confidence_level=0.9, rng=rng)
+    interval = naive_cv(
+        scenario.estimator, sample.X, sample.y, confidence_level=confidence_level, rng=rng
+    )
     missed_by_hand.append(not interval.low <= truth <= interval.high)
 
 # %% [markdown]
@@ -89,9 +94,12 @@ for _ in range(n_cheap_simulations):
 # repetitions. Its data sets are the first of those that the other two methods see.
 
 # %%
-study = partial(cvc.coverage_study, experiments, confidence_level=0.9, rng=seed, n_jobs=-1)
-cheap = study([cvc.naive_cv, cvc.holdout], n_simulations=n_cheap_simulations)
-nested = study([partial(cvc.nested_cv, n_repeats=n_repeats)], n_simulations=n_simulations)
+study = partial(
+    cvc.coverage_study, experiments, confidence_level=confidence_level, rng=seed, n_jobs=-1
+)
+cheap = study([naive_cv, cvc.holdout], n_simulations=n_cheap_simulations)
+nested_cv = partial(cvc.nested_cv, n_folds=n_folds, n_repeats=n_repeats)
+nested = study([nested_cv], n_simulations=n_simulations)
 minutes = (time.perf_counter() - started) / 60
 
 runs = pd.concat([cheap, nested], ignore_index=True)
@@ -106,7 +114,7 @@ say(f"""
     of the same experiment, {rate(same.below | same.above)}. The figure after ± is the Monte Carlo
     standard error: how much the rate would move if we ran the simulation again.
 
-    This build gave nested CV {n_simulations:,} data sets and {n_repeats} repetitions in each of
+    This build gave nested CV {n_simulations:,} data sets and {n_repeats} repetitions of {n_folds} folds in each of
     {len(experiments)} experiments. With the cheap methods that came to {runs.n_fits.sum():,} fits,
     in {minutes:.1f} minutes. To run at the paper's size, use `make book PROFILE=paper`.
 """)
@@ -121,7 +129,7 @@ say(f"""
 # %% tags=["hide-input"]
 opening = runs[(runs.scenario == "Sparse logistic, n=90") & (runs.method == "naive_cv")]
 missed = opening.below | opening.above
-title = f"A naive 90% interval misses {missed.mean():.0%} of the time in the opening example"
+title = f"A naive {confidence_level:.0%} interval misses {missed.mean():.0%} of the time in the opening example"
 fig, ax = plots.figure(title, height=4.2)
 ax.scatter(opening.true_error[~missed], opening.estimate[~missed], s=12, color=COLORS["data"])
 ax.scatter(*opening[missed][["true_error", "estimate"]].T.values, color=COLORS["naive"], marker="x")
@@ -136,7 +144,7 @@ show(fig, "opening", "CV estimates against true errors. Those far from the diago
 finding(
     "opening-example",
     "In the paper's opening example, a 90% interval misses about three times in ten.",
-    round(10 * missed.mean()) == 3,
+    confidence_level == 0.9 and round(10 * missed.mean()) == 3,
     f"The truth lay below the naive interval {rate(opening.below)} of the time and above it "
     f"{rate(opening.above)}, for {rate(missed)} in all. The mean true error was "
     f"{plots.mean_of(opening.true_error, '.3f')}.",
@@ -165,15 +173,19 @@ for family in ["Least squares", "Logistic", "Sparse logistic", "Sparse linear", 
         total = rows.miss.groupby(level=1).mean()
         title = f"{family}: naive CV misses {total.naive_cv:.0%}, nested CV {total.nested_cv:.0%}"
         alt = f"Bars of misses below and above, for three methods. {title}, on average."
-        show(plots.miss_bars(rows, title), family.lower().replace(" ", "-"), alt)
+        show(
+            plots.miss_bars(rows, title, promised=(1 - confidence_level) / 2),
+            family.lower().replace(" ", "-"),
+            alt,
+        )
 
 # %% tags=["remove-input"]
 by_method = {method: rows for method, rows in runs.groupby("method")}
 misses = {method: rows.below | rows.above for method, rows in by_method.items()}
 finding(
     "paper-nested-covers",
-    "Pooled over the paper's experiments, nested CV misses under 12% of the time, and naive CV over 15%.",
-    misses["nested_cv"].mean() < 0.12 and misses["naive_cv"].mean() > 0.15,
+    "Pooled over the paper's experiments, nested CV misses under 1.2 times as often as promised, and naive CV over 1.5 times.",
+    misses["nested_cv"].mean() / 1.2 < 1 - confidence_level < misses["naive_cv"].mean() / 1.5,
     f"Pooling them all, naive CV missed {rate(misses['naive_cv'])} of the time, data splitting "
     f"{rate(misses['holdout'])} and nested CV {rate(misses['nested_cv'])}.",
 )
@@ -246,7 +258,7 @@ finding(
 # ## The point estimates
 #
 # All three methods test models that were trained on fewer rows than the final one, and fewer rows
-# make a worse model. Naive CV trains on 90% of them and data splitting on 80%, so both should lean
+# make a worse model. Ten-fold CV trains on 90% of them and data splitting on 80%, so both should lean
 # pessimistic, data splitting the more. Nested CV sees both training sizes and carries the trend
 # between them on to the full sample. In the table, which scrolls sideways on a phone, bias is the
 # estimate minus the true error, averaged over data sets.

@@ -1,5 +1,6 @@
 """The user's rows, checked once."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -30,6 +31,7 @@ class Data:
     weights: NDArray | None = None
     groups: NDArray | None = None  # numbered from 0
     time: Timeline | None = None
+    group_names: Sequence[Any] = ()
 
     @property
     def n_rows(self) -> int:
@@ -64,6 +66,10 @@ class Data:
         own = np.arange(self.n_rows) if self.groups is None else self.groups
         links = coo_array((np.ones(self.n_rows), (own, own[self.copies])), (own.max() + 1,) * 2)
         return connected_components(links, directed=False)[1][own].astype(np.int64)
+
+    @property
+    def n_units(self) -> int:
+        return self.n_rows if self.units is None else int(self.units.max()) + 1
 
     @property
     def unit_name(self) -> str:
@@ -116,14 +122,16 @@ def make_data(
         raise InputError(
             f"y holds only one class, {classes.tolist()[0]!r}; a classifier needs two."
         )
+    group_names, groups = check_groups(groups, n_rows)
     return Data(
         X.tocsr() if issparse(X) else X,
         y,
         classes,
         truth,
         check_weights(sample_weight, n_rows),
-        check_groups(groups, n_rows),
+        groups,
         make_timeline(time, gap, n_rows),
+        group_names,
     )
 
 
@@ -137,8 +145,12 @@ def check_size(y: NDArray) -> NDArray:
     return y
 
 
-def check_groups(groups: ArrayLike | None, n_rows: int) -> NDArray | None:
-    return None if groups is None else number_values(check_column("groups", groups, n_rows))[1]
+def check_groups(groups: ArrayLike | None, n_rows: int) -> tuple[list[Any], NDArray | None]:
+    """The groups' names, and each row's place among them."""
+    if groups is None:
+        return [], None
+    names, places = number_values(check_column("groups", groups, n_rows))
+    return names.tolist(), places
 
 
 def check_weights(sample_weight: ArrayLike | None, n_rows: int) -> NDArray | None:

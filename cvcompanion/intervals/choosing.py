@@ -49,7 +49,7 @@ def winners_interval(contest: Contest, contenders: list[Evidence], level: Level)
     """
     measure, best = contest.measures[0], contenders[0]
     own = interval_from("leaderboard", best, measure, contest.data, level)
-    if len(contenders) == 1:
+    if len(contenders) == 1 or np.isinf(best.standard_error):
         return own
     luck = _joint_luck(contenders)
     tail = min(level.tail, float(ndtr(-np.quantile(luck.max(axis=1), 1 - level.tail))))

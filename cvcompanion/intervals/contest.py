@@ -12,8 +12,9 @@ from cvcompanion.checks import Seed, check_count, check_rng
 from cvcompanion.errors import InputError
 from cvcompanion.fitting import Data, Fitter, Problem, classifies, make_data, make_problem
 from cvcompanion.intervals.evidence import Evidence, Question
+from cvcompanion.intervals.few_groups import EachGroupLeftOut
 from cvcompanion.intervals.forward import Forward
-from cvcompanion.intervals.reshuffled import FEWEST_FITS, SHORTEST_RUN, Reshuffled
+from cvcompanion.intervals.reshuffled import FEWEST_FITS, FEWEST_GROUPS, SHORTEST_RUN, Reshuffled
 from cvcompanion.intervals.scores import Scorekeeper
 from cvcompanion.measures import LossLike, Measure, find_measure, is_for_classes
 from cvcompanion.measures.names import search_scoring
@@ -54,6 +55,8 @@ class Contest:
             keeper = Scorekeeper(self.data, fitters, self.measures, progress)
             if self.data.time is not None:
                 return Forward(keeper)
+            if self.data.groups is not None and self.data.n_units < FEWEST_GROUPS:
+                return EachGroupLeftOut(keeper)
             return Reshuffled(keeper, questions, rng, max_fits)
 
 

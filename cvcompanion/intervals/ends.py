@@ -31,7 +31,10 @@ def interval_from(
     # Mistakes of a kind that no held-out row made may still be this common.
     unseen = level.unseen_share(n_tested)
     centred = replace(evidence, cost=evidence.cost * (1 - measure.bias / max(n_tested, 2)))
-    low, high = _RULES[measure.shape](centred, measure, level, unseen)
+    notes, low, high = list(evidence.notes), measure.floor, measure.ceiling
+    if np.isfinite(evidence.standard_error):
+        low, high = _RULES[measure.shape](centred, measure, level, unseen)
+        notes += _concentration(evidence.by_unit, measure, data)
     return level.interval(
         method,
         measure,
@@ -41,7 +44,7 @@ def interval_from(
         target=evidence.target,
         n_tested=n_tested,
         n_fits=evidence.n_fits,
-        notes=[*evidence.notes, *_concentration(evidence.by_unit, measure, data)],
+        notes=notes,
     )
 
 

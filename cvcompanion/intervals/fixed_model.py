@@ -68,7 +68,7 @@ def assess_predictions(
         raise InputError(f"y_true must hold at least {FEWEST_UNITS} rows; it has {n_rows}.")
     y, given = check_column("y_true", y_true, n_rows), _check_predictions(y_pred, n_rows)
     classes, truth = _classes(y, given) if _are_classes(loss, y, given) else (None, check_size(y))
-    weights, groups = check_weights(sample_weight, n_rows), check_groups(groups, n_rows)
+    weights, groups = check_weights(sample_weight, n_rows), check_groups(groups, n_rows)[1]
     data, notes = Data(None, y, classes, truth, weights, groups), []
 
     measure = find_measure(loss, data, pos_label)

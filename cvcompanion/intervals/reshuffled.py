@@ -55,7 +55,6 @@ class Reshuffled:
     ) -> None:
         data = keeper.data
         unit_of_row = np.arange(data.n_rows) if data.units is None else data.units
-        n_units = int(unit_of_row.max()) + 1
         strata, most_folds = _strata(data, keeper.measures, unit_of_row)
         self._keeper = keeper
         self._coarse = coarse = _Rounds(min(5, most_folds // 2))
@@ -75,7 +74,7 @@ class Reshuffled:
             n_fine = min(n_fine, (allowed - len(coarse.folds) * coarse.n_folds) // fine.n_folds)
             for rounds, wanted in ((coarse, n_coarse), (fine, n_fine)):
                 n_new = wanted - len(rounds.folds)
-                new = [deal(n_units, rounds.n_folds, rng, strata) for _ in range(n_new)]
+                new = [deal(data.n_units, rounds.n_folds, rng, strata) for _ in range(n_new)]
                 rounds.folds += new
                 pattern = k_fold_pattern(rounds.n_folds)
                 keeper.add(rounds.scores, pattern, [folds[unit_of_row] for folds in new])
@@ -88,7 +87,7 @@ class Reshuffled:
     @property
     def description(self) -> str:
         data = self._keeper.data
-        whole = "" if data.units is None else f" of {data.units.max() + 1:,} {data.unit_name}"
+        whole = "" if data.units is None else f" of {data.n_units:,} {data.unit_name}"
         folds = f"{self._coarse.n_folds}- and {self._fine.n_folds}-fold"
         return f"repeated {folds} cross-validation{whole}"
 
@@ -150,14 +149,9 @@ def _strata(
     data: Data, measures: list[Measure], unit_of_row: NDArray
 ) -> tuple[NDArray | None, int]:
     """How to keep a scarce class spread over the folds, and the most folds that can be filled."""
-    n_units, unit = int(unit_of_row.max()) + 1, data.unit_name
-    fewest = FEWEST_ROWS if data.groups is None else FEWEST_GROUPS
-    if n_units < fewest:
-        are_joined = data.groups is not None and n_units <= data.groups.max()
-        joined = ", once those that share copied rows are joined" * bool(are_joined)
-        raise InputError(
-            f"Too few {unit} for the folds: {fewest} are needed; there are {n_units}{joined}."
-        )
+    n_units, unit = data.n_units, data.unit_name
+    if data.groups is None and n_units < FEWEST_ROWS:
+        raise InputError(f"Too few {unit}: {FEWEST_ROWS} are needed; there are {n_units}.")
     if data.classes is None:
         return None, n_units
     n_classes = len(data.classes)

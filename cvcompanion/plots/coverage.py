@@ -58,7 +58,7 @@ def miss_bars(summary: pd.DataFrame, title: str, *, promised: float = 0.05) -> F
     ax.set_yticks(list(ticks), list(ticks.values()))
     reach = 1.2 * max(2 * promised, (summary[["below", "above"]].max(axis=None)))
     ax.set(xlim=(-reach, reach), ylim=(position - 0.3, -0.7))
-    ax.set_xlabel(f"← truth below     truth above →\n(dashes: the promised {promised:.0%})")
+    ax.set_xlabel(f"← truth below     truth above →\n(dashes: the promised {100 * promised:.3g}%)")
     for side in (-promised, promised):
         ax.axvline(side, color=COLORS["limit"], linestyle="--", linewidth=1)
     ax.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], symmetric=True))

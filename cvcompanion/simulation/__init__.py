@@ -4,7 +4,8 @@ from cvcompanion.simulation.dependent import CountyFarms, DriftingFarms
 from cvcompanion.simulation.farmland import Farmland, kent_sample
 from cvcompanion.simulation.gaussian import LinearScenario, LogisticScenario
 from cvcompanion.simulation.paper import paper_experiments
-from cvcompanion.simulation.scenario import Comparison, Population, Sample, Scenario
+from cvcompanion.simulation.population import Population
+from cvcompanion.simulation.scenario import Comparison, Sample, Scenario
 from cvcompanion.simulation.study import coverage_study
 from cvcompanion.simulation.summary import summarize_coverage
 

@@ -1,18 +1,19 @@
 """Linear and logistic scenarios on normal features, with closed forms for linear models."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import toeplitz
 from scipy.signal import lfilter
 from scipy.special import expit, ndtr
 from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
-from cvcompanion.checks import Seed, check_choice, check_count, check_rng
+from cvcompanion.checks import Seed, check_choice, check_column, check_count, check_rng
 from cvcompanion.errors import InputError
 from cvcompanion.fitting.fast.recognise import recognise
 from cvcompanion.fitting.lasso_logistic import logistic_regression
@@ -120,23 +121,43 @@ class LinearScenario(_NormalFeatures):
     intercept : float
     correlation : float
         Features i and j have correlation ``correlation ** abs(i - j)``.
-    noise : {"normal", "uniform", "t5", "lognormal", "heteroscedastic"}
+    noise : {"normal", "uniform", "t5", "lognormal", "heteroscedastic"} or callable
+        Your own is ``noise(rng, X)``, which returns one value for each row.
     noise_sd : float
     """
 
     estimator: Any = field(default_factory=LinearRegression)
-    noise: str = "normal"
+    noise: str | Callable[[np.random.Generator, NDArray], NDArray] = "normal"
     noise_sd: float = 1.0
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_choice("noise", self.noise, list(NOISES))
+        if not callable(self.noise):
+            check_choice("noise", self.noise, list(NOISES))
 
     def responses(self, X: NDArray, rng: np.random.Generator) -> NDArray:
         """Draw responses at these features."""
-        return self.intercept + X @ self.slopes + self.noise_sd * NOISES[self.noise](rng, X)
+        noise = self.noise if callable(self.noise) else NOISES[self.noise]
+        drawn = check_column("noise(rng, X)", noise(rng, X), len(X))
+        return self.intercept + X @ self.slopes + self.noise_sd * drawn
+
+    def err_x(self, sample: Sample) -> float:
+        """Known for least squares with squared error, and noise of one variance."""
+        is_plain = type(self.estimator) is LinearRegression and recognise(self.estimator)
+        is_even = not callable(self.noise) and self.noise != "heteroscedastic"
+        if not (is_plain and self.estimator.fit_intercept and is_even):
+            return np.nan
+        if self.loss not in (None, "squared_error") or self.n_rows <= self.n_features:
+            return np.nan
+        # A new row's leverage: it lies about the origin, and the fit about the sample's mean.
+        mean = sample.X.mean(axis=0)
+        spread = toeplitz(self.correlation ** np.arange(self.n_features)) + np.outer(mean, mean)
+        leverage = np.trace(np.linalg.solve((sample.X - mean).T @ (sample.X - mean), spread))
+        return self.noise_sd**2 * (1 + 1 / self.n_rows + leverage)
 
     def _closed_form(self, intercept: float, slopes: NDArray) -> float | None:
+        if callable(self.noise):
+            return None
         bias, gap = intercept - self.intercept, slopes - self.slopes
         variance = self.noise_sd**2 + self._covariance(gap, gap)
         if self.loss in (None, "squared_error", "rmse"):

@@ -16,7 +16,8 @@ from cvcompanion.errors import InputError
 from cvcompanion.fitting.lasso_logistic import LassoLogistic
 from cvcompanion.intervals.naive import naive_cv
 from cvcompanion.simulation.gaussian import LinearScenario, LogisticScenario
-from cvcompanion.simulation.scenario import Population, Scenario
+from cvcompanion.simulation.population import Population
+from cvcompanion.simulation.scenario import Scenario
 
 OPENING_PENALTY = 0.159  # glmnet's lambda in the authors' opening example
 PILOT_SAMPLES = 8

@@ -8,9 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.utils import _safe_indexing
 
-from cvcompanion.checks import Seed, check_count, check_rng
+from cvcompanion.checks import Seed
 from cvcompanion.errors import InputError
 from cvcompanion.fitting import classifies, make_data, make_problem
 from cvcompanion.fitting.refit import Refitter
@@ -69,6 +68,10 @@ class Scenario(ABC):
         """Err_XY: the true error of the estimator once it is fitted to all of ``sample``."""
         return self._true_error_of(self.estimator, sample, seed)
 
+    def err_x(self, sample: Sample) -> float:
+        """Err_X: the mean true error over new responses at these features, or NaN if unknown."""
+        return np.nan
+
     def _true_error_of(self, estimator: Any, sample: Sample, seed: int) -> float:
         data = make_data(sample.X, sample.y, classify=classifies(estimator))
         model = Refitter(make_problem(estimator, data)).fit(np.arange(data.n_rows), seed)
@@ -83,32 +86,6 @@ def measured_error(model: Any, X: Any, y: NDArray, loss: LossLike) -> float:
         model, everyone, everyone
     )
     return measure.report(measure.cost(Tested(data, everyone, predicted)))
-
-
-@dataclass
-class Population(Scenario):
-    """Draw ``n_rows`` from a real table; the rows not drawn give the true error."""
-
-    X: Any
-    y: NDArray
-    n_rows: int
-    estimator: Any
-    loss: LossLike = None
-
-    def __post_init__(self) -> None:
-        data = make_data(self.X, self.y, classify=classifies(self.estimator))
-        find_measure(self.loss, data)
-        self.y = data.y
-        if check_count("n_rows", self.n_rows, 2) > len(self.y) - 2:
-            raise InputError(f"n_rows must leave some of the {len(self.y)} rows to test on.")
-
-    def draw(self, rng: Seed = None) -> Sample:
-        drawn, rest = np.split(check_rng(rng).permutation(len(self.y)), [self.n_rows])
-
-        def true_error(model: Any) -> float:
-            return measured_error(model, _safe_indexing(self.X, rest), self.y[rest], self.loss)
-
-        return Sample(_safe_indexing(self.X, drawn), self.y[drawn], true_error)
 
 
 @dataclass

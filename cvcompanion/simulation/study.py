@@ -24,9 +24,10 @@ from cvcompanion.simulation.scenario import Sample, Scenario
 from cvcompanion.simulation.summary import missed_sides
 from cvcompanion.threads import one_blas_thread
 
-Method = Callable[..., Interval]
+Method = Callable[..., Interval | tuple[float, float]]
 BATCH = 20  # simulations that are saved together
 FIELDS = ["estimate", "low", "high", "standard_error", "n_fits"]
+COLUMNS = ["scenario", "simulation", "method", "true_error", *FIELDS, "err_x", "failure"]
 
 
 def coverage_study(
@@ -49,9 +50,12 @@ def coverage_study(
     ----------
     scenario : Scenario, or dict of them by name
     methods : list of interval functions, or dict of them by name
-        Use `functools.partial` to set options, which win over the study's. A method with a
-        ``loss`` of its own is judged against the true error in that loss. One that takes
-        ``groups`` or ``time``, by name or through ``**kwargs``, is given the sample's.
+        A method is called as ``method(estimator, X, y, ...)``, and returns an `Interval` or a
+        plain ``(low, high)``, in the units of the scenario's loss. It is given those of ``loss``,
+        ``confidence_level``, ``alternative``, ``rng`` (a whole number), ``n_jobs`` and the
+        sample's ``groups`` and ``time`` that it takes, by name or through ``**kwargs``. Use
+        `functools.partial` to set options, which win over the study's. A method with a ``loss``
+        of its own is judged against the true error in that loss.
     n_simulations : int
         For each scenario.
     confidence_level, alternative, rng, n_jobs
@@ -61,8 +65,9 @@ def coverage_study(
     -------
     DataFrame
         A row for each scenario, simulation and method. ``below`` and ``above`` say where the
-        truth lies when it is missed; an end that is NaN counts as a miss.
-        `summarize_coverage` turns it into rates.
+        truth lies when it is missed; an end that is NaN counts as a miss. ``failure`` holds the
+        error of a simulation that raised one, which is reported and does not end the study unless
+        the first twenty all do. `summarize_coverage` turns the rows into rates.
 
     Examples
     --------
@@ -86,7 +91,7 @@ def coverage_study(
     key = None if rng is None or n_simulations <= BATCH else fingerprint(experiments)
     folder = user_cache_path("cvcompanion") / "studies" / str(key)
     simulate = _saving_in(folder) if key else _simulate
-    rows: list[tuple] = []
+    rows: list[dict] = []
     raised: Warnings = {}
     total = len(experiments) * n_simulations
     # Held here too, so that workers that are threads cannot leave the limit in place.
@@ -103,14 +108,22 @@ def coverage_study(
     pass_on(raised)
 
     order = {name: number for number, name in enumerate(scenarios)}
-    rows.sort(key=lambda row: order[row[0]])
-    study = pd.DataFrame(rows, columns=["scenario", "simulation", "method", "true_error", *FIELDS])
-    for name, n_broken in study.method[study.low.isna() | study.high.isna()].value_counts().items():
-        warnings.warn(
-            f"{name} gave {n_broken} intervals with NaN ends; they count as misses.", stacklevel=2
-        )
+    rows.sort(key=lambda row: order[row["scenario"]])
+    study = pd.DataFrame(rows, columns=COLUMNS)
+    _report_trouble(study)
     below, above = missed_sides(study.true_error, study)
     return study.assign(width=study.high - study.low, below=below, above=above)
+
+
+def _report_trouble(study: pd.DataFrame) -> None:
+    for name, rows in study.groupby("method", sort=False):
+        failures = rows.failure[rows.failure != ""]
+        if len(failures):
+            message = f"failed in {len(failures)} of {len(rows)} simulations, which the rates omit"
+            warnings.warn(f"{name} {message}. The first: {failures.iloc[0]}", stacklevel=3)
+        if n_broken := (rows.low.isna() | rows.high.isna()).sum() - len(failures):
+            message = f"gave {n_broken} intervals with NaN ends; they count as misses"
+            warnings.warn(f"{name} {message}.", stacklevel=3)
 
 
 @dataclass(frozen=True)
@@ -124,47 +137,71 @@ class _Experiment:
 
 def _simulate(
     experiment: _Experiment, number: int, start: int, stop: int
-) -> tuple[list[tuple], Warnings]:
+) -> tuple[list[dict], Warnings]:
     """``number`` stands for the experiment in the saved work's key."""
     with in_background() as raised, one_blas_thread():
-        return [row for each in range(start, stop) for row in _simulation(experiment, each)], raised
+        rows = [row for each in range(start, stop) for row in _simulation(experiment, each)]
+    # A method that always fails has a bug, and its traceback is the help that is wanted.
+    for name in experiment.methods if start == 0 else ():
+        errors = [row["failure"] for row in rows if row["method"] == name]
+        if all(errors):
+            raise errors[0]
+    for row in rows:
+        row["failure"] = f"{type(e).__name__}: {e}" if (e := row["failure"]) else ""
+    return rows, raised
 
 
-def _simulation(experiment: _Experiment, number: int) -> Iterable[tuple]:
-    def draw(scenario: Scenario) -> tuple[Sample, int, float]:
-        rng = check_rng([experiment.entropy, crc32(str(experiment.name).encode()), number])  # type: ignore[arg-type]
-        sample, seed = scenario.draw(rng), int(rng.integers(2**31))
-        truth = scenario.true_error(sample, seed)
-        if np.isnan(truth):
-            raise InputError(f"The true error of {experiment.name} is NaN in simulation {number}.")
-        return sample, seed, truth
+def _simulation(experiment: _Experiment, number: int) -> Iterable[dict[str, Any]]:
+    drawn: list[tuple[Any, Sample, int, dict[str, float]]] = []
 
-    scenario, level = experiment.scenario, experiment.level
-    sample, seed, usual_truth = draw(scenario)
+    def draw(loss: Any) -> tuple[Sample, int, dict[str, float]]:
+        """Each loss has its own truth, for the same rows."""
+        if not any(loss == known for known, *_ in drawn):
+            own = scenario if loss == scenario.loss else scenario.with_loss(loss)
+            entropy = [experiment.entropy, crc32(str(experiment.name).encode()), number]
+            rng = check_rng(np.random.SeedSequence(entropy))
+            sample, seed = own.draw(rng), int(rng.integers(2**31))
+            truths = {"true_error": own.true_error(sample, seed), "err_x": own.err_x(sample)}
+            if np.isnan(truths["true_error"]):
+                raise InputError(f"The true error of {experiment.name} is NaN.")
+            drawn.append((loss, sample, seed, truths))
+        return next(each[1:] for each in drawn if each[0] == loss)
+
+    scenario = experiment.scenario
     for name, method in experiment.methods.items():
-        own, truth = getattr(method, "keywords", {}), usual_truth
-        if "pos_label" in own:
-            raise InputError(f"{name} sets pos_label, which the truth ignores. Call that class 1.")
-        options: dict[str, Any] = {
-            key: value for key, value in sample.structure.items() if _takes(method, key)
-        }
-        options |= {"loss": scenario.loss, "rng": seed, "n_jobs": 1} | vars(level)
-        interval = method(*scenario.estimators, sample.X, sample.y, **(options | own))
-        if own.get("loss", scenario.loss) != scenario.loss:
-            truth = draw(scenario.with_loss(own["loss"]))[2]
-        yield experiment.name, number, name, truth, *(getattr(interval, each) for each in FIELDS)
+        row: dict[str, Any] = {"scenario": experiment.name, "simulation": number, "method": name}
+        own = getattr(method, "keywords", {})
+        try:
+            if "pos_label" in own:
+                raise InputError(f"{name} sets pos_label, which the truth ignores. Call it 1.")
+            sample, seed, truths = draw(own.get("loss", scenario.loss))
+            offered = {"loss": scenario.loss, "rng": seed, "n_jobs": 1, **vars(experiment.level)}
+            options = _accepted(method, offered | sample.structure) | own
+            result = method(*scenario.estimators, sample.X, sample.y, **options)
+            yield row | truths | _figures(result) | {"failure": None}
+        except Exception as error:
+            yield row | {"failure": error}
 
 
-def _saving_in(folder: Path) -> Callable[..., tuple[list[tuple], Warnings]]:
+def _figures(result: Any) -> dict[str, float]:
+    if hasattr(result, "low"):
+        return {field: getattr(result, field, np.nan) for field in FIELDS}
+    if np.shape(result) != (2,) or result[0] > result[1]:
+        raise InputError(f"A method must return an Interval or (low, high); got {result!r:.80}.")
+    return {"low": float(result[0]), "high": float(result[1])}
+
+
+def _saving_in(folder: Path) -> Callable[..., tuple[list[dict], Warnings]]:
     try:
         return joblib.Memory(folder, verbose=0).cache(_simulate, ignore=["experiment"])
     except OSError:  # with nowhere to write, the study still runs, but cannot resume
         return _simulate
 
 
-def _takes(method: Method, argument: str) -> bool:
-    parameters = inspect.signature(method).parameters.values()
-    return any(each.name == argument or each.kind is each.VAR_KEYWORD for each in parameters)
+def _accepted(method: Method, options: dict[str, Any]) -> dict[str, Any]:
+    parameters = inspect.signature(method).parameters
+    takes_all = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
+    return {name: value for name, value in options.items() if takes_all or name in parameters}
 
 
 def _name(methods: Iterable[Method] | Mapping[str, Method]) -> dict[str, Method]:

@@ -77,9 +77,8 @@ def assess_table(
     required = [name for name in (target, groups, time, weights) if name]
     table.cells = table.cells.drop(columns=[name for name in drop if name not in required])
     gaps = gaps if gaps is None else _listed(gaps)
-    frame, remarks = type_columns(
-        table, Hints(required, None if groups == time else groups, categories, decimal, dates, gaps)
-    )
+    hints = Hints(required, None if groups == time else groups, categories, decimal, dates, gaps)
+    frame, remarks = type_columns(table, hints)
     rows_left_out = {}
     for name in required:
         if n_gaps := int(frame[name].isna().sum()):
@@ -105,13 +104,14 @@ def assess_table(
     if features.columns.empty:
         why = "".join(f"; {name!r} {why}" for name, why in list(left_out.items())[:3])
         raise InputError(f"no column is left to predict from{why} (--keep uses one anyway)")
-    notes = [
-        *table.notes,
-        *_column_notes(features, y, [*remarks.items(), *suspicions.items()], left_out),
-    ]
+    remarked = [*remarks.items(), *suspicions.items()]
+    notes = table.notes + [note for name, note in remarked if name not in left_out]
+    notes += _model_notes(features, y)
 
     estimators, X = make_models([*models, "baseline"], own_models, features, classify, seed)
     guess = estimators["baseline"] if "baseline" in models else estimators.pop("baseline")
+    classes = {str(label).lower(): label for label in y.unique().tolist()} if classify else {}
+    is_rare = classify and y.value_counts(normalize=True).min() < RARE_CLASS / len(classes)
     options: dict[str, Any] = {
         "confidence_level": level,
         "alternative": _alternative(limit, losses[0]),
@@ -121,20 +121,14 @@ def assess_table(
         "time": frame[time].to_numpy() if time else None,
         "sample_weight": frame[weights].to_numpy() if weights else None,
         "gap": gap,
-        "pos_label": next(
-            (k for k in y.unique().tolist() if str(k).lower() == str(positive).lower()), positive
-        ),
+        "pos_label": None if positive is None else classes.get(str(positive).lower(), positive),
         "max_fits": max_fits,
     }
     # A linear fit is so small that BLAS threads spend longer waiting than working.
     with threadpool_limits(1 if models == ["linear"] else None), collecting_warnings() as raised:
         board = leaderboard(estimators, X, y.to_numpy(), loss=losses, **options)
         baseline = None
-        if (
-            classify
-            and "baseline" not in models
-            and y.value_counts(True).min() < RARE_CLASS / y.nunique()
-        ):
+        if is_rare and "baseline" not in models:
             baseline = leaderboard(guess, X, y.to_numpy(), loss=losses[0], **options).winner
     notes += [f"Warning: {' '.join(message.split())}" for message in raised.values()]
     best = board.best
@@ -175,8 +169,8 @@ def _alternative(limit: float | None, loss: str) -> str:
     return "greater" if higher_is_better(loss) else "less"
 
 
-def _column_notes(features: pd.DataFrame, y: pd.Series, remarks: list, left_out: dict) -> list[str]:
-    notes = [note for name, note in remarks if name not in left_out]
+def _model_notes(features: pd.DataFrame, y: pd.Series) -> list[str]:
+    notes = []
     if y.dtype == float and y.nunique() <= 10:
         notes.append(f"{y.name!r} has {y.nunique()} values; --categories makes them classes.")
     return notes + [

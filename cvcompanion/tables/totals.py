@@ -18,16 +18,13 @@ def find_totals(cells: pd.DataFrame, numbers: pd.DataFrame, target: str) -> pd.I
             return rows.index[found].sort_values()
     # An average at the foot sums nothing, and nor does a total whose parts were hidden.
     for _, labels in cells.iloc[:, :2].astype(str).items():
-        if labels[-1:].str.match(_CLOSING).item() and labels.eq(labels.iloc[-1]).sum() == 1 < len(
-            labels
-        ):
+        is_unique = labels.eq(labels.iloc[-1]).sum() == 1 < len(labels)
+        if is_unique and labels[-1:].str.match(_CLOSING).item():
             return cells.index[-1:]
     if target not in numbers or (y := numbers[target]).min() < 0:
         return cells.index[:0]
-    if (
-        abs(2 * y.iloc[-1] - y.sum()) < 0.2 * y.iloc[-1] > y[:-1].max()
-        and not y.is_monotonic_increasing
-    ):
+    last, rest = y.iloc[-1], y[:-1]
+    if max(abs(last - rest.sum()), rest.max()) < 0.2 * last and not y.is_monotonic_increasing:
         return cells.index[-1:]
     # Wherever it stands, a row such as "All regions" is half of the sum for its year.
     for key in [np.zeros(len(y)), *(pd.factorize(c)[0] for _, c in cells.iloc[:, :10].items())]:
@@ -42,7 +39,7 @@ def find_totals(cells: pd.DataFrame, numbers: pd.DataFrame, target: str) -> pd.I
 def _closing_runs(values: np.ndarray, steps: np.ndarray) -> list[int]:
     """Follow the rows that each sum all those since the last such row."""
     chances: dict[int, float] = {}
-    start, window, subtotals = 0, 64, values[:0]
+    start, window, subtotals = 0, 64, np.empty(0)
     while start + 1 < len(values):
         part = values[start : start + window]
         sums, sizes = (np.cumsum(each, axis=0) - each for each in (part, np.abs(part)))
@@ -52,20 +49,16 @@ def _closing_runs(values: np.ndarray, steps: np.ndarray) -> list[int]:
         is_sum = (np.abs(part - sums) <= slack) & (part != 0)
         # A sum of one sign stands far above its parts, and one of both signs is easily met.
         ease = np.where(np.abs(part) > 0.9 * sizes, 1 / n**2, n**2) / (sizes + 1e-300)
-        chance = np.where(
-            is_sum & (n > 1), np.minimum(np.maximum(steps, 2 * slack) * ease, 1), 1
-        ).prod(1)
+        by_column = np.minimum(np.maximum(steps, 2 * slack) * ease, 1)
+        chance = np.where(is_sum & (n > 1), by_column, 1).prod(axis=1)
         is_twin = len(part) > 1 and is_sum[1].any() and (is_sum[1] | (part[1] == 0)).all()
         if chance.min() < 0.01 or is_twin:  # a group of one row proves nothing, but keeps the chain
             row = 1 if is_twin else int(np.argmax(chance <= max(COINCIDENCE, chance.min())))
-            chances[start + row], subtotals = chance[row], np.vstack([part[row], subtotals[:200]])
+            chances[start + row], subtotals = chance[row], np.append(part[row, 0], subtotals[:200])
             start, window = start + row + 1, 64
             # A total of a higher level follows at once, and sums the last few subtotals.
-            for higher in values[start : start + 3]:
-                if (
-                    not higher[0]
-                    or not np.isclose(subtotals[:, 0].cumsum(), higher[0], 1e-5, 0).any()
-                ):
+            for higher in values[start : start + 3, 0]:
+                if not (higher and np.isclose(subtotals.cumsum(), higher, 1e-5, 0).any()):
                     break
                 chances[start], start = chance[row], start + 1
         elif start + window >= len(values):

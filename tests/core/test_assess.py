@@ -11,7 +11,7 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge, RidgeCV
 from sklearn.metrics import roc_auc_score
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, LeaveOneGroupOut, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import ExtraTreeRegressor
 
@@ -115,13 +115,25 @@ def test_uncertainty_is_counted_by_group():
 
 
 @pytest.mark.filterwarnings("error")
-def test_five_groups_are_enough_and_four_are_not():
+def test_five_groups_are_enough_for_an_interval():
     found = cvc.assess(Ridge(), X, Y, groups=np.arange(60) % 5, rng=0)
     assert 0 <= found.low < found.estimate < found.high < np.inf
     with pytest.raises(cvc.InputError, match="Too few groups"):
-        cvc.assess(Ridge(), X, Y, groups=np.arange(60) % 4)
+        cvc.assess(Ridge(), X, Y, groups=np.zeros(60))
     with pytest.raises(cvc.InputError, match="Too few rows"):
         cvc.assess(Ridge(), X[:9], Y[:9])
+
+
+@pytest.mark.filterwarnings("error")
+def test_fewer_groups_get_the_error_on_each_and_a_plain_statement():
+    sites = np.repeat(["north", "south", "west"], [30, 20, 10])
+    losses = (Y - cross_val_predict(Ridge(), X, Y, groups=sites, cv=LeaveOneGroupOut())) ** 2
+    found = cvc.assess(Ridge(), X, Y, groups=sites, loss="rmse")
+    assert figures(found) == pytest.approx((np.sqrt(losses.mean()), 0, np.inf))
+    assert "rules nothing out" in str(found)
+    assert f"{np.sqrt(losses[50:].mean()):.4g} for 'west'" in str(found)
+    board = cvc.leaderboard({"ridge": Ridge(), "mean": DummyRegressor()}, X, Y, groups=sites)
+    assert board.contenders == ["ridge", "mean"]
 
 
 def test_a_search_inside_a_search_keeps_its_own_folds():

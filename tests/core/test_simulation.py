@@ -8,6 +8,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -255,3 +256,73 @@ def test_the_same_numbers_on_a_dask_cluster(tmp_path):
         spread = run(n_jobs=-1)
     assert tasks.data
     pd.testing.assert_frame_equal(spread, run(), check_exact=True)
+
+
+def test_a_plain_function_is_a_method_and_its_failures_are_counted():
+    def mine(model, X, y, confidence_level):
+        if y[0] > 1:
+            raise ZeroDivisionError("an awkward sample")
+        return 0, 1 + confidence_level / 10
+
+    with pytest.warns(UserWarning, match="mine failed in .* of 40 .*an awkward sample"):
+        rows = cvc.coverage_study(SMALL, [mine, cvc.naive_cv], n_simulations=40, rng=0)
+    summary, ran = cvc.summarize_coverage(rows), rows.query("method == 'mine' and failure == ''")
+    assert 0 < len(ran) < 40
+    assert summary.n_failed.tolist() == [40 - len(ran), 0]
+    assert summary.above["mine"] == (ran.true_error > 1.095).mean()
+
+
+@pytest.mark.parametrize(
+    ("method", "error"), [(lambda *_: 1 / 0, ZeroDivisionError), (lambda *_: 1.0, cvc.InputError)]
+)
+def test_a_method_that_always_fails_raises(method, error):
+    with pytest.raises(error):
+        cvc.coverage_study(SMALL, [method], n_simulations=100)
+
+
+def test_err_x_is_the_mean_over_new_responses():
+    scenario, rng = LinearScenario(20, 4, noise_sd=2, **TILTED), np.random.default_rng(0)
+    sample = scenario.draw(rng)
+    fits = (
+        LinearRegression().fit(sample.X, scenario.responses(sample.X, rng)) for _ in range(1000)
+    )
+    errors = pd.Series(map(sample.true_error, fits))
+    assert scenario.err_x(sample) == pytest.approx(errors.mean(), abs=3.5 * errors.sem())
+
+    rows = cvc.coverage_study(scenario, [cvc.naive_cv], n_simulations=20, rng=0)
+    assert (
+        cvc.summarize_coverage(rows, against="design").above.item()
+        == (rows.err_x > rows.high).mean()
+    )
+    with pytest.raises(cvc.InputError, match="Err_X is not known"):
+        cvc.summarize_coverage(
+            cvc.coverage_study(Farmland(), [cvc.holdout], n_simulations=2), against="design"
+        )
+
+
+def test_noise_of_ones_own_need_not_be_standard():
+    scenario = LinearScenario(2000, 1, noise=lambda rng, X: 5 + rng.choice([-3, 3], len(X)))
+    assert scenario.true_error(scenario.draw(0)) == pytest.approx(9, rel=0.01)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_population_with_groups_or_time_keeps_its_truth_apart(seed):
+    class Seen(DummyRegressor):
+        def predict(self, X):
+            tested.append(X[:, 0])
+            return super().predict(X)
+
+    rows, tested = np.arange(1000), []
+    for structure in ({"groups": rows // 7}, {"time": rows // 10}):
+        scenario = Population(rows[:, None], np.sin(rows), 100, Seen(), **structure)
+        sample = scenario.draw(seed)
+        scenario.true_error(sample)
+        assert sample.structure.keys() == structure.keys()
+        drawn = sample.X[:, 0]
+        if "groups" in structure:
+            assert 100 <= len(drawn) == 1000 - len(tested[-1]) < 107
+            assert not set(drawn // 7) & set(tested[-1] // 7)
+        else:
+            assert len(drawn) == 100
+            assert drawn.max() < tested[-1].min() <= drawn.min() + 510
+            assert len(tested[-1]) in (30, 40)
