@@ -27,7 +27,7 @@ lint: $(UV)
 # TESTS=tests runs the book's tests too, on the oldest versions that pyproject.toml allows.
 test-oldest: TESTS ?= tests/core tests/tables tests/publishing/test_build.py
 test-oldest: $(UV)
-	$(UV).venv --quiet --allow-existing --python $(PYTHON) .tools/oldest
+	$(UV) venv --quiet --allow-existing --python $(PYTHON) .tools/oldest
 	$(UV) pip install --quiet --compile-bytecode --python .tools/oldest --resolution lowest-direct \
 		--editable ".[book,dask]" --group dev
 	PATH="$(CURDIR)/.tools/bin:$$PATH" NUMBA_CACHE_DIR="$(CURDIR)/.tools/oldest/numba" \
@@ -38,5 +38,5 @@ clean:
 	rm -rf _build/cache _build/.doctrees _build/benchmarks
 
 $(UV):
-	$(PYTHON) -m.venv .tools
+	$(PYTHON) -m venv .tools
 	.tools/bin/python -m pip install --quiet --disable-pip-version-check "uv>=0.8"
