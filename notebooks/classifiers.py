@@ -88,7 +88,7 @@ finding(
 # ## Measures that look at the defaults
 #
 # *Accuracy*, the share of right calls, counts a repaid loan and a default alike. The repaid loans
-# outnumber the others ten to one, so they settle the score between them. Three other measures leave
+# far outnumber the others, so they settle the score among themselves. Three other measures leave
 # the rightly approved loans out altogether.
 #
 # - *Recall* is the share of the defaults that were caught. It is the lender's worry.
