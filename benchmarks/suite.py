@@ -13,6 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
 from cvcompanion import LassoLogistic
+from cvcompanion.checks import Seed
 from cvcompanion.fitting.lasso_logistic import logistic_regression
 from cvcompanion.simulation import (
     Comparison,
@@ -22,6 +23,7 @@ from cvcompanion.simulation import (
     LinearScenario,
     LogisticScenario,
     Population,
+    Sample,
     Scenario,
 )
 
@@ -107,6 +109,40 @@ def suite(data: Path | None) -> dict[str, dict[str, Case]]:
     return {"The development half": development, "The held-out half": held_out}
 
 
+@dataclass
+class UnequalGroups(Scenario):
+    """Least squares on three columns, with noise of sd 1 and a group effect."""
+
+    sizes: tuple[int, ...]
+    group_sd: float = 1.2
+    estimator = LinearRegression()
+    loss = "squared_error"
+
+    def draw(self, rng: Seed = None) -> Sample:
+        rng = np.random.default_rng(rng)
+        groups = np.repeat(np.arange(len(self.sizes)), self.sizes)
+        X, noise = rng.normal(size=(len(groups), 3)), rng.normal(size=len(groups))
+        y = X[:, 0] + self.group_sd * rng.normal(size=len(self.sizes))[groups] + noise
+
+        def true_error(model: LinearRegression) -> float:
+            wrong = model.intercept_**2 + np.sum((model.coef_ - [1, 0, 0]) ** 2)
+            return 1 + self.group_sd**2 + wrong
+
+        return Sample(X, y, true_error, {"groups": groups})
+
+
+@dataclass
+class CasesAndControls(Scenario):
+    """Sixty of each by design, and one useless feature."""
+
+    estimator = LogisticRegression()
+    loss = "zero_one"
+
+    def draw(self, rng: Seed = None) -> Sample:
+        X = np.random.default_rng(rng).normal(size=(120, 1))
+        return Sample(X, np.arange(120) % 2, lambda _: 0.5)
+
+
 def structured_cases() -> dict[str, Case]:
     """Cases that nested CV does not handle."""
     line, firm = LinearRegression(), logistic_regression(alpha=20)
@@ -117,6 +153,13 @@ def structured_cases() -> dict[str, Case]:
         "compare: two logistic models, zero-one": Comparison(Logistic(100, 10), firm),
         "groups: 30 counties": CountyFarms(),
         "groups: 12 counties": CountyFarms(12),
+        "groups: one of 400 rows and 39 of 10": UnequalGroups((400,) + (10,) * 39),
+        "groups: the same, with no group effect": UnequalGroups((400,) + (10,) * 39, 0),
+        "groups: 100 of Zipf sizes": UnequalGroups(tuple(300 // k for k in range(1, 101))),
+        "groups: 20, each a quarter larger than the last": UnequalGroups(
+            tuple(round(1.25**k) for k in range(20))
+        ),
+        "by design: 60 cases and 60 controls, a coin flip": CasesAndControls(),
         "time: a steady market": DriftingFarms(step_sd=0),
         "time: a trend": DriftingFarms(step_sd=0, trend=30_000),
         "time: a random walk": DriftingFarms(),
@@ -126,4 +169,4 @@ def structured_cases() -> dict[str, Case]:
             200, 5, LogisticRegression(), "roc_auc", intercept=ONE_IN_TEN
         ),
     }
-    return {name: Case(scenario, n_simulations=500) for name, scenario in scenarios.items()}
+    return {name: Case(scenario, n_simulations=1000) for name, scenario in scenarios.items()}

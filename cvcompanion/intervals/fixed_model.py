@@ -13,6 +13,7 @@ from cvcompanion.fitting.predictions import call_shares
 from cvcompanion.intervals.ends import interval_from
 from cvcompanion.intervals.evidence import Evidence, by_group
 from cvcompanion.intervals.level import Level
+from cvcompanion.intervals.unit_variance import variance_of_mean
 from cvcompanion.measures import LossLike, Tested, find_measure, is_for_classes
 from cvcompanion.result import Interval
 
@@ -84,10 +85,11 @@ def assess_predictions(
     units = by_group(effects[None], groups)[0]
     if len(units) < FEWEST_UNITS:
         raise InputError(f"Too few groups: {FEWEST_UNITS} are needed; there are {len(units)}.")
+    variance, df = variance_of_mean(effects, data)
     evidence = Evidence(
         float(effects.mean()),
-        float(units.std(ddof=1) / np.sqrt(len(units))),
-        len(units) - 1,
+        float(np.sqrt(variance)),
+        df,
         units,
         inflation=1.0,
         n_informative=measure.n_informative(data, calls),

@@ -10,6 +10,7 @@ from cvcompanion.fitting import Data
 from cvcompanion.intervals.covariance import summed_covariance
 from cvcompanion.intervals.evidence import Evidence, Question, by_group
 from cvcompanion.intervals.scores import Scorekeeper, Scores, effects_for
+from cvcompanion.intervals.unit_variance import variance_of_mean
 from cvcompanion.measures import Measure
 from cvcompanion.splits import deal, k_fold_pattern
 
@@ -98,10 +99,8 @@ class Reshuffled:
         """The evidence so far, and the relative sd that its width would have between seeds."""
         data, measure, coarse, fine = self._keeper.data, question.measure, self._coarse, self._fine
         coarse_effects, fine_effects = (effects_for(question, r.scores) for r in (coarse, fine))
-        coarse_units, fine_units = (
-            by_group(measure.combine_effects(effects), data.units)
-            for effects in (coarse_effects, fine_effects)
-        )
+        coarse_rows, fine_rows = map(measure.combine_effects, (coarse_effects, fine_effects))
+        coarse_units, fine_units = (by_group(rows, data.units) for rows in (coarse_rows, fine_rows))
         units, n = fine_units.mean(axis=0), fine_units.shape[1]
 
         # Both runs train on fewer rows than the final model; follow their trend to all the rows.
@@ -115,10 +114,11 @@ class Reshuffled:
         inflation, inflation_noise = _inflation(
             coarse_units, np.array(coarse.folds), measure, self._is_cut_short
         )
-        variance = inflation * units.var(ddof=1)
+        independent, df = variance_of_mean(fine_rows.mean(axis=0), data)
+        variance = inflation * independent
         if self._is_cut_short:
             # Few shuffles leave their own luck in the estimate. Rows move in pairs, hence the 2.
-            shuffling = 2 * coarse_units.var(axis=0, ddof=1).mean()
+            shuffling = 2 * coarse_units.var(axis=0, ddof=1).mean() / n
             from_fine = (1 + step) ** 2 * fine_gap / coarse_gap / len(fine_units)
             variance += shuffling * (from_fine + step**2 / len(coarse_units))
 
@@ -133,8 +133,8 @@ class Reshuffled:
         new = "rows" if data.groups is None else "groups"
         evidence = Evidence(
             cost,
-            scale * np.sqrt(variance / n),
-            n - 1,
+            scale * np.sqrt(variance),
+            df,
             units,
             inflation,
             self._keeper.n_informative(question),
@@ -148,7 +148,7 @@ class Reshuffled:
 def _strata(
     data: Data, measures: list[Measure], unit_of_row: NDArray
 ) -> tuple[NDArray | None, int]:
-    """How to keep a scarce class spread over the folds, and the most folds that can be filled."""
+    """How to spread the classes over the folds, and the most folds that can be filled."""
     n_units, unit = data.n_units, data.unit_name
     if data.groups is None and n_units < FEWEST_ROWS:
         raise InputError(f"Too few {unit}: {FEWEST_ROWS} are needed; there are {n_units}.")
@@ -158,7 +158,10 @@ def _strata(
     present = np.unique(unit_of_row * n_classes + data.truth)
     units_with = np.bincount(present % n_classes)
     ranking = next((measure for measure in measures if measure.ranks_classes), None)
-    if ranking is None and units_with.min() >= 10:
+    # Equal classes were sampled so by design. Plain folds would then train each model on a
+    # majority that is its test's minority, and make a coin flip look worse than a coin flip.
+    is_by_design = data.groups is None and np.ptp(units_with) == 0
+    if ranking is None and units_with.min() >= 10 and not is_by_design:
         return None, n_units
     if ranking and units_with.min() < FEWEST_OF_A_CLASS:
         raise InputError(
