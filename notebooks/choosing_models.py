@@ -74,7 +74,7 @@ truths = {name: sales.true_error(model.fit(sales.X, sales.y)) for name, model in
 truly_best = min(truths, key=truths.get)
 finding(
     "contenders",
-    "The sales rule some models out, and leave several in the running, the truly best among them.",
+    "The sales rule at least one model out, and leave several in the running, the truly best among them.",
     truly_best in board.contenders and 1 < len(board.contenders) < len(candidates),
     f"The contenders are {', '.join(board.contenders)}. The model with the lowest true RMSE is {truly_best}, at {dollars(truths[truly_best])}.",
 )
@@ -486,6 +486,10 @@ finding(
 # %% tags=["solution"]
 answer(cvc.compare(LinearRegression(), Ridge(100), sales.X[:, :20], sales.y, **options).estimate)
 
+# %% [markdown] tags=["solution"]
+# A positive difference favours ridge. Nineteen of the twenty features are noise, and the penalty
+# stops them from steering the fit.
+
 # %% [markdown] tags=["exercise"]
 # **3. Code.** Screening by variance does not look at the classes. On the patients `X`, `y`, keep
 # the 100 features with the largest variance over all rows, then cross-validate the
@@ -493,6 +497,8 @@ answer(cvc.compare(LinearRegression(), Ridge(100), sales.X[:, :20], sales.y, **o
 
 # %% tags=["solution"]
 most_varied = np.argsort(X.var(axis=0))[-100:]
-answer(
-    cvc.naive_cv(KNeighborsClassifier(1), X[:, most_varied], y, folds=folds).estimate
-)  # no class leaked; with 50 patients, chance alone moves this by 0.07 or more
+answer(cvc.naive_cv(KNeighborsClassifier(1), X[:, most_varied], y, folds=folds).estimate)
+
+# %% [markdown] tags=["solution"]
+# No class leaked, so any distance from one half is luck. With 50 patients, chance alone moves the
+# estimate by 0.07 or more, as the grey histogram shows. A leak looks like the orange one.

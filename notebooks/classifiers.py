@@ -122,7 +122,8 @@ for name, value in by_hand.items():
 # guessing, and one is perfect.
 #
 # A `leaderboard` gives every model and every measure from one set of splits. We enter the plain
-# model, the cautious one, and the one that approves everything.
+# model, the cautious one, and the one that approves everything. In the figure, a filled dot marks a
+# model that could be the best by the first measure, recall.
 
 # %%
 models = {
@@ -291,7 +292,7 @@ markets = [pd.DataFrame([reach(b, n) for n in sizes], columns=columns) for b in 
 
 # %% tags=["hide-input"]
 fig, axes = plots.figure(
-    "The number of defaults sets the precision, whatever the number of loans", height=5.6, rows=2
+    "The number of defaults sets the width, whatever the number of loans", height=5.6, rows=2
 )
 for ax, column in zip(axes, ["loans", "defaults"], strict=True):
     for market, style in zip(markets, ["o-", "s--", "^:"], strict=True):
