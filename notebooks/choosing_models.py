@@ -39,8 +39,10 @@ from cvcompanion.simulation import Comparison, Farmland, kent_sample
 #
 # So far we have assessed one recipe, fixed in advance. Nobody works that way. We try things, and
 # keep what scores best. Suppose that a surveyor offers us 64 measurements of each farm. None of
-# them affects the price, but we do not know that. Here are five things that an appraiser might try,
-# from ignoring the farm altogether to fitting a line through the first twenty columns.
+# them affects the price, but we do not know that. They follow the acreage, in column 0, and its
+# square, in column 1. Here are five things that an appraiser might try,
+# from ignoring the farm altogether to fitting a line through the first twenty columns. We judge them
+# by RMSE, and by R², the share of the prices' variance that a model explains.
 
 # %%
 farmland = Farmland(n_farms, noise_sd, n_features=66)
@@ -66,7 +68,7 @@ board
 show(
     board.plot(),
     "leaderboard",
-    "Intervals for five models on RMSE and on R squared. Those that could be the best overlap almost wholly.",
+    "Intervals for five models on RMSE and on R squared. Those that could be the best overlap.",
 )
 
 # %% tags=["remove-input"]
@@ -82,13 +84,13 @@ finding(
 # %% [markdown]
 # Every model meets the same splits, and the second measure costs no more fits. The ranking is the
 # least useful thing on the board, since another hundred sales could easily change it. Read the last
-# column. A model stays a *contender* unless some rival is shown to beat it, and the rule is strict
-# enough that the truly best model stays in at least nine times in ten. Among the contenders you may
+# column. A model stays a *contender* unless some rival is shown to beat it, and the rule is built
+# to keep the truly best model in at least nine times in ten. Among the contenders you may
 # as well choose on other grounds, such as simplicity.
 #
 # The paragraph under the table says what was done, in words fit for a report. It makes two claims
-# that need explaining: how a model can be shown to be worse when its interval overlaps the
-# leader's, and why the winner's interval is not the one in its row of the table.
+# that need explaining: what it is to compare two models in pairs, and
+# why the winner's interval is not the one in its row of the table.
 #
 # ## Comparing two models
 #
@@ -98,7 +100,7 @@ finding(
 # hard for both. If we subtract the two losses farm by farm, the shared part cancels. `compare` does
 # so, on the same splits for both models, and then treats the differences much as `assess` treats
 # losses. A leaderboard makes this comparison for each model against the leaders, and shares the
-# 10% risk of a mistake among the rivals.
+# 10% risk of a mistake equally among the rivals, which is called Bonferroni's correction.
 
 # %%
 acres, price = kent_sample(n_farms, noise_sd, seed)
@@ -177,16 +179,15 @@ table.assign(
 sides = runs.groupby("scenario")[["below", "above"]].mean().stack()
 finding(
     "compare-covers",
-    "At each size and on each side, `compare` misses less than twice as often as the promised 5%.",
+    "In this study, none of `compare`'s rates of misses reaches twice the promised 5%.",
     sides.max() < 0.1,
     f"The six rates in the table run from {sides.min():.1%} to {sides.max():.1%}, so it can be too cautious on one side and too bold on the other.",
 )
 
 # %% [markdown]
-# When an advantage is on the edge of being detected, its weaker side is the one on which the more
-# flexible model's advantage is larger than the sample suggests. A sample that happens to show
-# little curvature makes the two models nearly the same, and then their differences look small and
-# steady.
+# Its weak spot is an advantage on the edge of being detected, where the true difference can lie
+# above the interval too often. A sample that happens to show little curvature gives two nearly
+# identical fits, and then both the difference and its standard error come out small.
 #
 # ## The winner's curse
 #
@@ -256,8 +257,9 @@ show(
 optimism = winner_truth - winner_score
 finding(
     "winners-curse",
-    "The best of many scores is optimistic, and more so than a single candidate's.",
-    optimism[:, -1].mean() > max(0, optimism[:, 0].mean()),
+    "The best of many scores is optimistic, more so than a single candidate's, and its model is truly worse.",
+    optimism[:, -1].mean() > max(0, optimism[:, 0].mean())
+    and winner_truth[:, -1].mean() > winner_truth[:, 0].mean(),
     f"With one candidate, the true RMSE minus the score is {mean_of(optimism[:, 0], ',.0f')} dollars. For the best of {tries[-1]} it is {mean_of(optimism[:, -1], ',.0f')}.",
 )
 
@@ -301,8 +303,8 @@ over_its_row, over_winner = repeat(hold_contest, n_contests, seed).T
 # %% tags=["remove-input"]
 finding(
     "winner-interval",
-    "The winner's own row flatters it more than twice as often as promised, and the adjusted interval less often than that row.",
-    over_its_row.mean() > 0.1 and over_winner.mean() < over_its_row.mean(),
+    "The winner's own row flatters it more often than promised, by over two Monte Carlo errors, and the adjusted interval does not.",
+    over_its_row.mean() > 0.05 + 2 * np.sqrt(0.05 * 0.95 / n_contests) >= over_winner.mean(),
     f"The true error lay above the first {rate(over_its_row)} of the time, and above the second {rate(over_winner)}, where 5% is promised.",
 )
 
@@ -447,10 +449,10 @@ finding(
 )
 
 # %% [markdown]
-# With three similar candidates the search's own score is not far off. Its optimism is small, and is
-# offset by the pessimism of training on two thirds of the rows. The trouble is that you cannot know
-# this from the inside. The outer loop costs more, and it is right whether the search has three
-# candidates or three thousand.
+# With three similar candidates the search's own score may do as well. It has little optimism, and
+# training on two thirds of the rows pushes it the other way. But that optimism grows with the
+# candidates, as we saw above, and you cannot measure it from the inside. The outer loop costs more
+# and is still noisy, but its rows played no part in the choosing, however long the search.
 #
 # Different training sets may crown different winners, and people sometimes ask which of them to
 # deliver. None of them. They were rehearsals of the recipe. Run the search once more on all the
@@ -487,7 +489,7 @@ finding(
 answer(cvc.compare(LinearRegression(), Ridge(100), sales.X[:, :20], sales.y, **options).estimate)
 
 # %% [markdown] tags=["solution"]
-# A positive difference favours ridge. Nineteen of the twenty features are noise, and the penalty
+# A positive difference favours ridge. Eighteen of the twenty features are noise, and the penalty
 # stops them from steering the fit.
 
 # %% [markdown] tags=["exercise"]

@@ -79,8 +79,8 @@ show(
 # %% tags=["remove-input"]
 finding(
     "accuracy-misleads",
-    "Approving every loan comes within three points of the model's accuracy, and the model misses most defaults.",
-    abs(accuracy - lazy) < 0.03 and missed.sum() > caught.sum(),
+    "The model is less than three points more accurate than approving every loan, if at all, and it misses most defaults.",
+    accuracy - lazy < 0.03 and missed.sum() > caught.sum(),
     f"The model's accuracy is {accuracy:.1%}. Approving all {n_loans} loans, without looking at any, scores {lazy:.1%}.",
 )
 
@@ -169,14 +169,14 @@ finding(
 #
 # ## Why the intervals are so wide
 #
-# Until now a score has been a mean of losses, one for each row, and its standard error came from
-# their spread. Recall is not a mean over the rows. It is one mean divided by another: the share of
-# loans that are caught defaults, $\bar a$, over the share that are defaults, $\bar b$. But we can
+# Accuracy is a mean with one term for each row, so its standard error comes from their spread.
+# Recall is one mean divided by another. Let $a_i$ be 1 for a caught default, $b_i$ be 1 for any
+# default, and both be 0 otherwise. Then recall is $\bar a$ over $\bar b$. But we can
 # still ask how far each row pulls it. For a ratio $r = \bar a / \bar b$, row $i$'s *effect* is
 #
 # $$\frac{a_i - r \, b_i}{\bar b} .$$
 #
-# The ratio behaves, in a large sample, like the mean of these effects. So they can stand in for the
+# In a large sample, the ratio strays from its true value as a mean of such effects would. So they can stand in for the
 # losses in everything that we have learned, and that is how the package treats any such measure.
 
 # %%
@@ -206,7 +206,7 @@ finding(
 # over a line, but how many repaid loans it ranked above.
 #
 # A paper that reports an F1 to three decimals from a few dozen positives has, as a rule, one digit
-# that means something. Two models that differ in the second may well be the same model.
+# that means something. Whether two models differ is a question for `compare`.
 #
 # ## Do they keep their promise?
 #
@@ -240,7 +240,7 @@ finding(
     "classifier-coverage",
     "For each measure and on each side, `assess` misses at most 8% of the time, where 5% is promised.",
     worst["assess"] <= 0.08,
-    "In all it missed "
+    "For the plain model, on both sides together, where 10% is allowed, it missed "
     + ", ".join(f"{miss_rate(row)} for {name}" for name, row in ours.iterrows())
     + ".",
 )
@@ -331,8 +331,8 @@ finding(
 )
 say(f"""
     In the bank's own market the model's recall is about {usual.recall:.0%}. To know that to within five points takes about {needed:.0f} defaults, which means some
-    {round(needed * usual.loans / usual.defaults, -2):,.0f} loans. Halving the reach takes four times as many. If outcomes are dear to collect, spend the effort on finding defaults:
-    recall is unchanged when the repaid loans are only sampled. Precision and accuracy are not, unless you make up for the sampling with `sample_weight`.
+    {round(needed * usual.loans / usual.defaults, -2):,.0f} loans. Halving the reach takes four times as many. If the outcomes are known and the features are dear, keep every default and
+    sample the repaid loans at random. Never look for defaults by the model's own score. Recall is unchanged by such sampling. Precision and accuracy are not, unless you make up for the sampling with `sample_weight`.
 """)
 
 # %% [markdown]
@@ -340,7 +340,8 @@ say(f"""
 #
 # - With a rare class, set any accuracy beside that of a model which never predicts the class.
 # - Choose the measure first, by what each kind of mistake costs, and say which class is positive.
-# - Count your evidence in positives. A few dozen give a recall to within ten points or so, at best.
+# - Count your evidence in positives. A few dozen give a middling recall to within ten or fifteen
+#   points.
 # - Use `assess` for a model that you will refit, and `assess_predictions` only for a frozen model
 #   on rows that it has never seen.
 #

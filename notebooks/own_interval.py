@@ -207,8 +207,9 @@ finding(
 
 # %% [markdown]
 # The centre is high because each fold's model lacks four of only forty rows, and with twenty
-# features that costs a great deal. The spread is too small because $1 + 2p/n$ was an approximation
-# for few features. And a logarithmic scale, which pulls the lower end in, makes the first fault
+# features that shows. The larger fault is that the idea allows for too little spread. Its
+# $1 + 2p/n$ was an approximation for few features, and the true error varies between samples too.
+# And a logarithmic scale, which pulls the lower end in, makes the first fault
 # worse. Each of these suggests a repair.
 #
 # Here lies the trap. Once you repair the method to suit these five scenarios, they are no longer a
@@ -222,7 +223,8 @@ finding(
 # A study judges against $\mathrm{Err}_{XY}$, the error of the model in hand. If your method aims at
 # one of [the other two errors](generalization_error.ipynb), say so, and judge it against that.
 # $\mathrm{Err}$ is the mean true error over the simulations. $\mathrm{Err}_X$ needs a formula, which
-# `LinearScenario` has for least squares.
+# `LinearScenario` has for least squares. In code, $\mathrm{Err}_{XY}$ is `conditional`,
+# $\mathrm{Err}_X$ is `design` and $\mathrm{Err}$ is `expected`.
 
 # %%
 at_home = runs[(runs.scenario == home) & (runs.method == "Log scale")]
@@ -264,8 +266,9 @@ roomy = study(LinearScenario(400, 20), [log_scale], n_simulations=400)
 answer((roomy.below | roomy.above).mean())
 
 # %% [markdown] tags=["solution"]
-# With twenty rows to a feature the centre is nearly right and the formula is accurate, so ten fits
-# are enough. The idea is a good one there, and the study has shown where "there" is.
+# With twenty rows to a feature the centre is nearly right and the formula is accurate, so the
+# total is near the promised 10%. But so is the naive interval's. Look at each side, and at the
+# width, before you credit the idea.
 
 # %% [markdown] tags=["exercise"]
 # **3. Code.** Write a method that fits a clone of the model to the first half of the rows, and
