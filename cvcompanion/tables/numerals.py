@@ -24,6 +24,8 @@ _TYPOGRAPHY = str.maketrans("−–’", "--'")
 def read_numbers(cells: Collection[object]) -> pd.DataFrame:
     """Each cell's value under the decimal marks "." and ",", or NaN, and its "unit"."""
     table = pd.DataFrame(map(_read, cells), pd.Index(cells, object), [".", ",", "unit"])
+    if 1 < len(table) <= 20 and all(str(cell).endswith("-") for cell in cells):
+        table[[".", ","]] = np.nan  # bands such as "50-", and not an accountant's minus
     return table.astype({".": float, ",": float})
 
 
