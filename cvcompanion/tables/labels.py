@@ -1,6 +1,7 @@
 """Read a column of labels, without joining or losing real ones."""
 
 import re
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -31,7 +32,8 @@ def read_labels(
     usual: dict[str, str] = {}
     labels = [label for label in rows.index if label and label not in gaps]
     merged = {
-        label: usual.setdefault(label.casefold().removesuffix("."), label) for label in labels
+        label: usual.setdefault(normalize("NFKC", label).casefold().removesuffix("."), label)
+        for label in labels
     }
     others, note = [label for label in labels if merged[label] != label], ""
     if others and not is_exact:

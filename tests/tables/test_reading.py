@@ -260,6 +260,12 @@ def test_chance_sums_of_computed_or_mostly_zero_columns_are_data(source, target)
     assert find_totals(frame, frame.select_dtypes("number").astype(float), target).empty
 
 
+def test_full_width_letters_are_the_same_word(sales, sales_file):
+    sales.loc[sales.region.eq("South").idxmax(), "region"] = "Ｓｏｕｔｈ"
+    sales.to_csv(sales_file, index=False)
+    assert set(read(sales_file)[0].region) == set(sales.region) - {"Ｓｏｕｔｈ"}
+
+
 def test_a_dash_after_every_value_marks_bands(sales, sales_file):
     sales.assign(age=np.resize(["50-", "55-", "60-"], len(sales))).to_csv(sales_file, index=False)
     assert set(read(sales_file)[0].age) == {"50-", "55-", "60-"}
