@@ -162,7 +162,7 @@ finding(
 )
 
 # %% [markdown]
-# The two fitted models put the loans in nearly the same order, as their AUCs show. They differ in
+# The two fitted models rank the loans about equally well, as their AUCs show. They differ in
 # where they draw the line, and that is a business decision. So choose the measure before you choose
 # the model, and choose it by what a mistake costs. If you can put a price on each kind of mistake,
 # the best measure is that price, which the last exercise tries.
@@ -366,7 +366,7 @@ answer(norm.isf(0.05) ** 2 * 0.8 * 0.2 / 0.02**2)
 
 # %% [markdown] tags=["solution"]
 # The reach is squared in the formula, so two points take over six times the defaults that five do.
-# At the bank's rate of default that is more than ten thousand loans.
+# Divide by the rate of default to get the number of loans.
 
 # %% [markdown] tags=["exercise"]
 # **3. Code.** A missed default costs 10 units and a false alarm 1. Write that as a loss with

@@ -267,8 +267,8 @@ answer((roomy.below | roomy.above).mean())
 
 # %% [markdown] tags=["solution"]
 # With twenty rows to a feature the centre is nearly right and the formula is accurate, so the
-# total is near the promised 10%. But so is the naive interval's. Look at each side, and at the
-# width, before you credit the idea.
+# total should be near the promise. But this is an easy case for the naive interval too. Run that
+# beside it, and look at each side and at the width, before you credit the idea.
 
 # %% [markdown] tags=["exercise"]
 # **3. Code.** Write a method that fits a clone of the model to the first half of the rows, and
