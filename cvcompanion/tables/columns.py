@@ -133,7 +133,8 @@ def _as_values(
             return None
     else:
         is_code = any(isinstance(cell, str) and re.fullmatch(_CODE, cell) for cell in rows.index)
-        if is_code and column.name != hints.required[0] and not (values % 1).any():
+        are_amounts = (values % 1).any() and values.notna().all()
+        if is_code and column.name != hints.required[0] and not are_amounts:
             return None
         # A bare number may stand beside a currency, but 0.45 beside 45% could mean two things.
         by_unit = rows.groupby(readings.unit[values.notna()]).sum().sort_values(ascending=False)

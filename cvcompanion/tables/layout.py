@@ -109,7 +109,7 @@ def _is_data(header: Row, cells: pd.DataFrame) -> bool:
     if not any(is_numeric):
         return all(cell in set(cells[position]) for position, cell in enumerate(header))
     steps = pd.to_numeric(first[is_numeric], errors="coerce").diff().dropna()
-    is_a_run = len(steps) > 1 and steps.nunique() == 1 and steps.iloc[0] > 0
+    is_a_run = len(steps) > 1 and steps.min() > 0 and (steps == steps.min()).mean() > 0.8
     return not (first[is_numeric].str.contains(has_words).any() or is_a_run)
 
 

@@ -1,7 +1,11 @@
 """Find the columns that give the target away, or that a model cannot learn from."""
 
+import warnings
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
+from sklearn.linear_model import orthogonal_mp_gram
 
 from cvcompanion.checks import listing
 from cvcompanion.tables.layout import UNNAMED
@@ -23,19 +27,17 @@ def screen(features: pd.DataFrame, target: pd.Series) -> tuple[dict[str, str], d
         left = _unexplained(column.iloc[rows], target.iloc[rows])
         if reason := _useless(column) or _by_order(column, target) or _by_gaps(column, target):
             reasons[name] = reason
-        elif left <= gives_away and not (target.dtype == float and _is_time(column)):
+        elif left <= gives_away and not _shares_a_trend(column, target):
             reasons[name] = "gives the target away"
         elif left <= is_close:
             notes[name] = f"{name!r} all but gives the target away; is it known beforehand?"
     if target.dtype == float:
         numbers = features.iloc[rows].drop(columns=list(reasons)).select_dtypes(float)
         for formula, scale in {"sum": np.asarray, "product or ratio": np.log}.items():
-            with np.errstate(all="ignore"):
-                places = _terms(scale(numbers.to_numpy()), scale(target.to_numpy()[rows]))  # type: ignore[operator]
-            terms = list(numbers.columns[places])
-            reason = f"gives the target away, which is a {formula} of {listing(terms)}"
-            reasons |= dict.fromkeys(terms, reason)
-            numbers = numbers.drop(columns=terms)
+            while terms := _terms(numbers, target.iloc[rows], scale):
+                how = f", which is a {formula} of {listing(terms)}" if terms[1:] else ""
+                reasons |= dict.fromkeys(terms, f"gives the target away{how}")
+                numbers = numbers.drop(columns=terms)
     return reasons, notes
 
 
@@ -54,6 +56,19 @@ def _useless(column: pd.Series) -> str:
 def _is_time(column: pd.Series) -> bool:
     return column.dtype.kind == "M" or (
         column.dtype == float and column.dropna().between(1500, 2100).all()
+    )
+
+
+def _shares_a_trend(column: pd.Series, target: pd.Series) -> bool:
+    """Any two series that rise down the file have the same ranks. A copy has the same shape too."""
+    if target.dtype != float or column.dtype == object:
+        return False
+    if _is_time(column) or abs(np.corrcoef(target.rank(), range(len(target)))[0, 1]) < 0.95:
+        return _is_time(column)
+    pair = pd.DataFrame({"x": column, "y": target})
+    shapes = pair.join(np.log(pair.where(pair > 0)).add_prefix("log ")).corr()
+    return not (shapes.loc[["x", "log x"], ["y", "log y"]] ** 2 > 1 - LIMITS["numbers"][0]).any(
+        axis=None
     )
 
 
@@ -110,14 +125,22 @@ def _unexplained(column: pd.Series, target: pd.Series) -> float:
     return np.sum(cuts.predict(x[:, None]) != y) / mistakes
 
 
-def _terms(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Which columns the target is an exact weighted sum of."""
+def _terms(numbers: pd.DataFrame, target: pd.Series, scale: Callable) -> list[str]:
+    """A few columns whose weighted sum is the target, and of which none can be spared."""
+    with np.errstate(all="ignore"):
+        x, y = scale(numbers.to_numpy()), scale(target.to_numpy())
     usable = np.flatnonzero(np.isfinite(x).mean(axis=0) > 0.9)
     rows = np.flatnonzero(np.isfinite(x[:, usable]).all(axis=1) & np.isfinite(y))
     if not len(usable) or len(rows) < len(usable) + FEWEST_ROWS_AS_PROOF or not y[rows].std():
-        return usable[:0]
+        return []
     x, y = ((v - v.mean(0)) / (v.std(0) + 1e-300) for v in (x[np.ix_(rows, usable)], y[rows]))
-    weights = np.linalg.lstsq(x.T @ x, x.T @ y, rcond=1e-12)[0]
-    residual = np.std(y - x @ weights)
-    terms = usable[np.abs(weights) > 10 * residual + 1e-6]
-    return terms if residual < _FORMULA_TOLERANCE else usable[:0]
+    gram, along = x.T @ x / len(y), x.T @ y / len(y)
+    residual = np.std(y - x @ np.linalg.lstsq(gram, along, rcond=1e-12)[0]) + 1e-7
+    if residual > _FORMULA_TOLERANCE:
+        return []
+    with warnings.catch_warnings(action="ignore"):  # of columns that repeat others
+        weights = orthogonal_mp_gram(gram, along, tol=4 * residual**2, norms_squared=np.ones(1))
+    parts = np.flatnonzero(weights)
+    lost_without = np.abs(weights[parts]) / np.linalg.inv(gram[parts][:, parts]).diagonal() ** 0.5
+    in_any_unit = gram[parts[lost_without > 10 * residual]] ** 2 > 1 - _FORMULA_TOLERANCE**2
+    return list(numbers.columns[usable[in_any_unit.any(axis=0)]])

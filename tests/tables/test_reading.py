@@ -187,6 +187,7 @@ def test_a_file_past_the_limit_is_refused(sales_file, monkeypatch):
         ["2010-11", "2011-12", "2012-13"],
         ["AaBb", "AABB", "aabb", "CcDd"],
         ["1.2.10", "1.3.11", "2.1.10"],
+        ["A", "01", *(f"01.{n}" for n in range(1, 40))],
     ],
 )
 def test_codes_are_labels_as_written(read_cells, cells):
@@ -309,3 +310,9 @@ def test_a_list_of_answers_does_not_set_the_decimal_mark(tmp_path):
 def test_a_parquet_file_with_lists_and_bytes(sales, tmp_path):
     sales.assign(tags=[[1, 2]] * 40, blob=b"\xff").to_parquet(tmp_path / "a.parquet")
     assert_same(read(tmp_path / "a.parquet")[0][list(sales)], sales)
+
+
+def test_a_header_of_years_may_skip_one(tmp_path):
+    years = [year for year in range(1985, 2000) if year != 1993]
+    pd.DataFrame(np.ones((3, len(years))), columns=years).to_csv(tmp_path / "a.csv", index=False)
+    assert list(read(tmp_path / "a.csv")[0]) == list(map(str, years))

@@ -85,3 +85,15 @@ def test_a_serial_number_in_a_file_sorted_in_batches_is_left_out():
 def test_a_wide_table_is_not_taken_for_a_formula():
     wide = pd.DataFrame(rng.normal(size=(N, N + 5))).add_prefix("x")
     assert screen(wide, PRICE) == {}
+
+
+def test_a_near_copy_of_a_part_stays_and_an_exact_copy_goes():
+    land = (PRICE * rng.uniform(0.1, 0.9, N)).round()
+    parts = HONEST.assign(land=land, house=PRICE - land, guess=land + rng.normal(0, 300, N))
+    assert set(screen(parts.assign(cents=100 * land), PRICE)) == {"land", "house", "cents"}
+
+
+def test_series_that_rise_together_stay_and_a_copy_of_one_goes():
+    money, output = np.exp(np.cumsum(rng.exponential(0.02, (2, 60)), axis=1))
+    columns = pd.DataFrame({"money": money, "logged": np.log(output), "doubled": 2 * output})
+    assert set(screen(columns, pd.Series(output))) == {"logged", "doubled"}
