@@ -10,6 +10,50 @@ are independent, so their products estimate M[i, j] M[j, i] without bias.
 import numpy as np
 from numpy.typing import NDArray
 
+from cvcompanion.measures import Measure
+
+MOST_PAIRED_ROUNDS = 32  # pairing rounds is quadratic, so longer runs are paired in parts
+ONE_WAY_ALLOWANCE = 0.25  # a model that jumps between shuffles also jumps when refitted
+MUTUAL_SKEWNESS = 0.15  # the variance that rows share is a sum of squares, and so is skewed
+
+
+def inflation_of(
+    units: NDArray, folds: NDArray, measure: Measure, is_cut_short: bool
+) -> tuple[float, float]:
+    """The variance of the mean over what independent units would give, and its noise."""
+    variance = units.mean(axis=0).var(ddof=1)
+    # By Cauchy and Schwarz, the covariance cannot pass this; it gets there if all sway is mutual.
+    sway = folds.max() * units.var(axis=0, ddof=1).mean()
+    if not (variance > 0 and sway > 1e-12 * variance):
+        return 1.0, 0.0
+    units, ratio = units / np.sqrt(sway), sway / variance
+    parts = np.array_split(np.arange(len(units)), -(-len(units) // MOST_PAIRED_ROUNDS))
+    covariances, errors = np.transpose([summed_covariance(units[p], folds[p]) for p in parts])
+    measured, error = covariances.mean(), np.linalg.norm(errors) / len(parts)
+    if is_cut_short:  # a few shuffles cannot show their own error
+        error = max(error, 2 / (len(units) - 1))
+    # Before it is measured, any mutual share from 0 to 1 is as likely as any other.
+    trust = 1 / (1 + 12 * error**2)
+    mutual = np.clip(0.5 + trust * (measured - 0.5), 0, 1)
+    allowance = 0 if measure.shape == "difference" else ONE_WAY_ALLOWANCE
+    return 1 + (mutual + allowance * (1 - mutual)) * ratio, trust * error * ratio
+
+
+def lean_of(measure: Measure, inflation: float, learning: float) -> float:
+    """The skewness that the fits add. ``learning`` is the cost of learning, in standard errors.
+
+    A model's p extra coefficients are worth more than they seem when they happen to come out
+    small, and then the standard error is small too. So a difference leans toward the model with
+    more to learn, by the shared part of the standard error over the root of p.
+    """
+    shared = 1 - 1 / inflation
+    if measure.shape != "difference":
+        return MUTUAL_SKEWNESS * shared
+    if not (shared and learning):
+        return 0.0
+    root_p = 2 * abs(learning) / np.sqrt(shared)
+    return -np.sign(learning) * np.sqrt(shared) * min(root_p, 1 / root_p)
+
 
 def summed_covariance(losses: NDArray, folds: NDArray) -> tuple[float, float]:
     """One row's covariance with all the others, and its Monte Carlo error.

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import betaincinv
+from scipy.special import betaincinv, gammaincinv, ndtr
 
 from cvcompanion.fitting import Data
 from cvcompanion.intervals.evidence import Evidence
@@ -13,13 +13,11 @@ from cvcompanion.intervals.level import Level
 from cvcompanion.measures import Measure
 from cvcompanion.result import Interval
 
-# How fast the standard error grows with the error, per unit of skewness over sqrt(n), below and
-# above the estimate. Theory gives 2/3. A sample that falls short has missed the tail, and with it
-# some of the skewness, so a loss with no ceiling gets more above and less below.
-BOUNDED_BEND, UNBOUNDED_BEND = (2 / 3, 2 / 3), (0.45, 0.93)
-INFLATION_POWERS = (0.4, 0.2)
-EXPONENTIAL_REACH = 0.65  # the standard error grows up to exp(this) times, and no further
-HEAVY_SKEWNESS = 3.0  # a little above that of a squared normal
+# A sample that falls short has missed the tail, and with it some of the skewness. So for a loss
+# with no ceiling, each end doubts the skewness by this factor, and the upper end has a floor.
+SKEWNESS_DOUBT, LEAST_SKEWNESS = 4 / 3, 2.4
+USUAL_KURTOSIS = 15  # of a squared normal
+FEWEST_DF = 3
 
 Ends = tuple[float, float]
 
@@ -49,25 +47,21 @@ def interval_from(
 
 
 def _of_a_mean(evidence: Evidence, measure: Measure, level: Level, unseen: float) -> Ends:
-    """Each end is bent to allow for skew."""
+    """The ends for the mean of a gamma distribution that is as skewed as the losses."""
     units, n = evidence.by_unit, len(evidence.by_unit)
     skewness = _moment(units, 3) * np.sqrt(n * (n - 1)) / max(n - 2, 1)
     if not measure.has_worst_case and units.mean() > 0 and measure.is_nonnegative(units):
-        skewness = max(skewness, 2 * units.std(ddof=1) / units.mean())  # a gamma distribution's
-    lean = max(skewness / np.sqrt(n), evidence.least_lean)
-    bends = UNBOUNDED_BEND if np.isinf(measure.ceiling) and lean > 0 else BOUNDED_BEND
-    below, above = lean * np.array(bends) * evidence.inflation ** np.array(INFLATION_POWERS)
-    # Tails that already look heavy are likely to be heavier than they look.
-    heaviness = 1 if measure.has_worst_case else np.sqrt(max(skewness / HEAVY_SKEWNESS, 1))
-    quantile = level.quantile(evidence.df)
-    distances = (
-        _stretch(lean / 6 - quantile, below, EXPONENTIAL_REACH),
-        _stretch(lean / 6 + quantile, above * heaviness, EXPONENTIAL_REACH * heaviness),
-    )
-    low, high = evidence.cost + evidence.standard_error * np.array(distances)
-    if measure.has_worst_case:
-        high = max(high, unseen * min(measure.worst, 1))
-    return low, high
+        skewness = max(skewness, 2 * units.std(ddof=1) / units.mean())  # if it starts at zero
+    below = above = max(skewness, evidence.least_lean * np.sqrt(n))
+    df = evidence.df
+    if np.isinf(measure.ceiling) and above > 0:
+        below, above = below / SKEWNESS_DOUBT, max(above * SKEWNESS_DOUBT, LEAST_SKEWNESS)
+        # Tails that already look heavy are likely to be heavier than they look.
+        df = min(df, max(n / 2 / max(_moment(units, 4) - USUAL_KURTOSIS, 1e-9), FEWEST_DF))
+    below, above = np.array([below, above]) / np.sqrt(n) + evidence.lean
+    low = evidence.cost - evidence.standard_error * _reach(level, evidence.df, -below)
+    high = evidence.cost + evidence.standard_error * _reach(level, df, above)
+    return low, max(high, unseen * min(measure.worst, 1)) if measure.has_worst_case else high
 
 
 def _of_a_share(evidence: Evidence, measure: Measure, level: Level, unseen: float) -> Ends:
@@ -75,8 +69,7 @@ def _of_a_share(evidence: Evidence, measure: Measure, level: Level, unseen: floa
     share = float(np.clip(evidence.cost, 0, 1))
     low = high = share
     if 0 < share < 1 and evidence.standard_error > 1e-12:
-        widening = level.quantile(evidence.df) / level.quantile() if level.quantile() else 1
-        count = share * (1 - share) / (widening * evidence.standard_error) ** 2
+        count = share * (1 - share) / (level.widening(evidence.df) * evidence.standard_error) ** 2
         shapes = count * share + 0.5, count * (1 - share) + 0.5
         low, high = betaincinv(*shapes, [level.tail, 1 - level.tail])
     return min(low, share, 1 - unseen), max(high, share, unseen)
@@ -86,16 +79,17 @@ def _of_a_ratio(evidence: Evidence, measure: Measure, level: Level, unseen: floa
     """Symmetric on the log scale."""
     if evidence.cost <= 0:
         return _of_a_difference(evidence, measure, level, 0)
-    reach = _heavy_tailed_quantile(evidence, level) * evidence.standard_error / evidence.cost
+    reach = level.quantile(_df_with_tails(evidence)) * evidence.standard_error / evidence.cost
     return evidence.cost * np.exp(-reach), evidence.cost * np.exp(min(reach, 50))
 
 
 def _of_a_difference(evidence: Evidence, measure: Measure, level: Level, unseen: float) -> Ends:
-    """Symmetric, since there is no floor to lean away from."""
-    reach = _heavy_tailed_quantile(evidence, level) * evidence.standard_error
+    """Symmetric, since there is no floor to lean away from, but for the lean of the fits."""
+    df, leans = _df_with_tails(evidence), np.maximum([-evidence.lean, evidence.lean], 0)
+    reaches = evidence.standard_error * np.array([_reach(level, df, lean) for lean in leans])
     if measure.counts_mistakes and evidence.by_unit.any():
-        reach = max(reach, unseen)
-    return evidence.cost - reach, evidence.cost + reach
+        reaches = np.maximum(reaches, unseen)
+    return evidence.cost - reaches[0], evidence.cost + reaches[1]
 
 
 _RULES: dict[str, Callable[[Evidence, Measure, Level, float], Ends]] = {
@@ -114,18 +108,24 @@ def _moment(units: NDArray, order: int) -> float:
     return float(np.mean(standard**2 * standard ** (order - 2)))  # higher powers are slow
 
 
-def _heavy_tailed_quantile(evidence: Evidence, level: Level) -> float:
+def _df_with_tails(evidence: Evidence) -> float:
     """Heavy tails make the standard error unsure, which costs degrees of freedom."""
     units = evidence.by_unit
-    from_tails = max(2 * len(units) / max(_moment(units, 4) - 1, 1), 3)
-    return level.quantile(min(evidence.df, from_tails))
+    return min(evidence.df, max(2 * len(units) / max(_moment(units, 4) - 1, 1), FEWEST_DF))
 
 
-def _stretch(distance: float, bend: float, reach: float) -> float:
-    """Exponential near the estimate, and straight once the standard error has grown enough."""
-    if bend * distance <= reach:
-        return np.expm1(bend * distance) / bend if bend else distance
-    return (np.exp(reach) * (1 + bend * distance - reach) - 1) / bend
+def _reach(level: Level, df: float, lean: float) -> float:
+    """How many standard errors an end lies out, if the cost's skewness toward it is ``lean``.
+
+    It is exact for a gamma distribution of known shape, and agrees with Cornish and Fisher's
+    expansion for any other. One row can give a mean a skewness of 1, and no more.
+    """
+    if abs(lean) < 1e-4:
+        return level.quantile(df)
+    shape = 4 / min(lean, 1) ** 2
+    if lean < 0:
+        return np.sqrt(shape) * (1 - shape / gammaincinv(shape, ndtr(level.quantile(df))))
+    return level.widening(df) * np.sqrt(shape) * (shape / gammaincinv(shape, level.tail) - 1)
 
 
 def _concentration(units: NDArray, measure: Measure, data: Data) -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from cvcompanion.fitting import Data
 from cvcompanion.measures import Measure
 
 
@@ -26,12 +27,12 @@ class Evidence:
     standard_error: float
     df: float
     by_unit: NDArray  # each row's or group's share in the cost
-    inflation: float  # the cost's variance over what independent units would give
     n_informative: float
     n_fits: int
     target: str
     notes: tuple[str, ...] = ()
-    least_lean: float = -np.inf  # a floor on the skewness of the cost
+    lean: float = 0.0  # the skewness that the fits add to the cost's
+    least_lean: float = -np.inf  # a floor on the skewness that the units give it
 
 
 def by_group(values: NDArray, groups: NDArray | None) -> NDArray:
@@ -41,3 +42,11 @@ def by_group(values: NDArray, groups: NDArray | None) -> NDArray:
     _, groups = np.unique(groups, return_inverse=True)
     mean, mean_size = values.mean(), len(groups) / (groups.max() + 1)
     return mean + np.array([np.bincount(groups, row - mean) for row in values]) / mean_size
+
+
+def new_units(data: Data) -> str:
+    """What the error is for. Where it depends on a group's size, how groups count matters."""
+    if data.groups is None:
+        return "new rows"
+    is_by_size = data.weights is None and np.ptp(np.bincount(data.groups)) > 0
+    return "new groups" + " (each counting by its rows)" * bool(is_by_size)

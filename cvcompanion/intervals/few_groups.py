@@ -42,7 +42,6 @@ class EachGroupLeftOut:
             np.inf,
             len(costs) - 1,
             costs,
-            1.0,
             len(costs),
             self._keeper.n_fits(question),
             f"{measure.subject('fitted to the other groups')}, on each group in turn",

@@ -11,7 +11,7 @@ from cvcompanion.fitting import Data, Need
 from cvcompanion.fitting.data import check_groups, check_size, check_weights, count_rows
 from cvcompanion.fitting.predictions import call_shares
 from cvcompanion.intervals.ends import interval_from
-from cvcompanion.intervals.evidence import Evidence, by_group
+from cvcompanion.intervals.evidence import Evidence, by_group, new_units
 from cvcompanion.intervals.level import Level
 from cvcompanion.intervals.unit_variance import variance_of_mean
 from cvcompanion.measures import LossLike, Tested, find_measure, is_for_classes
@@ -91,10 +91,9 @@ def assess_predictions(
         float(np.sqrt(variance)),
         df,
         units,
-        inflation=1.0,
         n_informative=measure.n_informative(data, calls),
         n_fits=0,
-        target=f"the model that made these predictions, on new {data.unit_name} like these",
+        target=f"the model that made these predictions, on {new_units(data)} like these",
         notes=tuple(notes),
     )
     return interval_from("assess_predictions", evidence, measure, data, level)

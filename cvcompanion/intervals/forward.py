@@ -63,7 +63,6 @@ class Forward:
             float(np.sqrt(variance)),
             df,
             by_group(values[None], groups)[0],
-            1.0,
             self._keeper.n_informative(question) * len(rows) / data.n_rows,
             self._keeper.n_fits(question),
             f"{measure.subject('fitted to all the rows')}, as expected in the conditions of the "

@@ -40,6 +40,10 @@ class Level:
         """Of the normal distribution, or of Student's t."""
         return float(-ndtri(self.tail) if df is None else -stdtrit(df, self.tail))
 
+    def widening(self, df: float) -> float:
+        """Student's quantile over the normal one."""
+        return self.quantile(df) / self.quantile() if self.quantile() else 1
+
     def unseen_share(self, n_tested: float) -> float:
         """The exact binomial bound on the share of rows unlike any that was tested."""
         return 1 - self.tail ** (1 / max(n_tested, 1e-9))

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from cvcompanion.errors import InputError
 from cvcompanion.fitting import Data
-from cvcompanion.intervals.covariance import summed_covariance
-from cvcompanion.intervals.evidence import Evidence, Question, by_group
+from cvcompanion.intervals.covariance import inflation_of, lean_of
+from cvcompanion.intervals.evidence import Evidence, Question, by_group, new_units
 from cvcompanion.intervals.scores import Scorekeeper, Scores, effects_for
 from cvcompanion.intervals.unit_variance import variance_of_mean
 from cvcompanion.measures import Measure
@@ -16,11 +16,6 @@ from cvcompanion.splits import deal, k_fold_pattern
 
 FEWEST_ROWS, FEWEST_GROUPS, FEWEST_OF_A_CLASS = 10, 5, 4
 FEWEST_FITS, SHORTEST_RUN = 30, 20  # by default, and on request
-MOST_PAIRED_ROUNDS = 32  # pairing rounds is quadratic, so longer runs are paired in parts
-EXTRAPOLATION = 0.75  # of what a 1/n learning curve implies; the full step is too noisy
-# Of the way that rows sway one another, the share that is mutual: a prior for short runs.
-MUTUAL_PRIOR, MUTUAL_PRIOR_SD = 0.3, 0.3
-ONE_WAY_ALLOWANCE = 0.25  # a model that jumps between shuffles also jumps when refitted
 
 
 @dataclass(frozen=True)
@@ -103,15 +98,15 @@ class Reshuffled:
         coarse_units, fine_units = (by_group(rows, data.units) for rows in (coarse_rows, fine_rows))
         units, n = fine_units.mean(axis=0), fine_units.shape[1]
 
-        # Both runs train on fewer rows than the final model; follow their trend to all the rows.
+        # Both runs train on fewer rows than the final model; follow a 1/n curve to all the rows.
         coarse_gap, fine_gap = 1 / (coarse.n_folds - 1), 1 / (fine.n_folds - 1)
-        step = EXTRAPOLATION * fine_gap / (coarse_gap - fine_gap)
+        step = fine_gap / (coarse_gap - fine_gap)
         pairs = zip(coarse_effects, fine_effects, strict=True)
         cost = measure.combine([_extrapolate(*pair, step, measure.of_one_model) for pair in pairs])
         grows_with_cost = measure.shape != "share" and measure.is_nonnegative(fine_effects[0])
         scale = cost / units.mean() if grows_with_cost and units.mean() > 0 else 1.0
 
-        inflation, inflation_noise = _inflation(
+        inflation, inflation_noise = inflation_of(
             coarse_units, np.array(coarse.folds), measure, self._is_cut_short
         )
         independent, df = variance_of_mean(fine_rows.mean(axis=0), data)
@@ -130,17 +125,20 @@ class Reshuffled:
             # Noise in a unit's mean loss moves the variance, and the skewness about as much again.
             from_units = 4 * (deviations / total) @ (wobble / total) / len(fine_units)
             noise = np.sqrt(from_units + (inflation_noise / inflation / 2) ** 2)
-        new = "rows" if data.groups is None else "groups"
+        error = scale * np.sqrt(variance)
+        # On that curve, what it costs to learn from these rows and not from endless ones.
+        learning = (coarse_rows.mean() - fine_rows.mean()) / (coarse_gap - fine_gap)
+        subject = measure.subject("fitted to all the rows")
         evidence = Evidence(
             cost,
-            scale * np.sqrt(variance),
+            error,
             df,
             units,
-            inflation,
             self._keeper.n_informative(question),
             self._keeper.n_fits(question),
-            f"{measure.subject('fitted to all the rows')}, on new {new} from the same source",
+            f"{subject}, on {new_units(data)} from the same source",
             tuple(self._keeper.notes(question)),
+            lean_of(measure, inflation, learning / error if error else 0),
         )
         return evidence, noise
 
@@ -180,27 +178,3 @@ def _extrapolate(coarse: NDArray, fine: NDArray, step: float, measure: Measure) 
         return now + step * (now - before)
     # A ratio keeps the error positive. Past these limits it reflects a few wild fits.
     return now * np.clip(now / before, 0.25, 1.25) ** step if before else now
-
-
-def _inflation(
-    units: NDArray, folds: NDArray, measure: Measure, is_cut_short: bool
-) -> tuple[float, float]:
-    """The variance of the mean over what independent units would give, and its noise."""
-    variance = units.mean(axis=0).var(ddof=1)
-    # By Cauchy and Schwarz, the covariance cannot pass this; it gets there if all sway is mutual.
-    sway = folds.max() * units.var(axis=0, ddof=1).mean()
-    if not (variance > 0 and sway > 1e-12 * variance):
-        return 1.0, 0.0
-    units, ratio = units / np.sqrt(sway), sway / variance
-    parts = np.array_split(np.arange(len(units)), -(-len(units) // MOST_PAIRED_ROUNDS))
-    covariances, errors = np.transpose([summed_covariance(units[p], folds[p]) for p in parts])
-    measured, error = covariances.mean(), np.linalg.norm(errors) / len(parts)
-    if is_cut_short:  # a few shuffles cannot show their own error
-        error = max(error, 2 / (len(units) - 1))
-    trust = MUTUAL_PRIOR_SD**2 / (MUTUAL_PRIOR_SD**2 + error**2)
-    mutual = np.clip(MUTUAL_PRIOR + trust * (measured - MUTUAL_PRIOR), 0, 1.2)
-    if is_cut_short:  # what is left unmeasured is assumed to be on the large side
-        mutual += MUTUAL_PRIOR_SD * (1 - trust)
-    # Between similar models the mutual part is most of the variance, and far from normal.
-    extra = mutual if measure.shape == "difference" else ONE_WAY_ALLOWANCE * max(1 - mutual, 0)
-    return 1 + (mutual + extra) * ratio, trust * error * ratio

@@ -1,7 +1,7 @@
 """Find the columns that give the target away, or that a model cannot learn from."""
 
 import warnings
-from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -125,7 +125,7 @@ def _unexplained(column: pd.Series, target: pd.Series) -> float:
     return np.sum(cuts.predict(x[:, None]) != y) / mistakes
 
 
-def _terms(numbers: pd.DataFrame, target: pd.Series, scale: Callable) -> list[str]:
+def _terms(numbers: pd.DataFrame, target: pd.Series, scale: Any) -> list[str]:
     """A few columns whose weighted sum is the target, and of which none can be spared."""
     with np.errstate(all="ignore"):
         x, y = scale(numbers.to_numpy()), scale(target.to_numpy())
