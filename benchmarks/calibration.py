@@ -1,6 +1,6 @@
-"""Measure how often every method misses, on the calibration suite, and print Markdown tables.
+"""Measure how often `assess` and the published methods miss, and print Markdown tables.
 
-    python benchmarks/calibration.py [--data FOLDER] [--share 0.1] [--only TEXT]
+    python benchmarks/calibration.py [held_out] [rows] [structured] [--data FOLDER] [--share 0.1]
 
 Each finished scenario is kept in _build/benchmarks, until the package or the scenario changes.
 """
@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from held_out import held_out
 from report import misses, print_table
 from saved import saved
 from suite import Case, structured_cases, suite
@@ -23,18 +24,24 @@ from cvcompanion.intervals.contest import make_contest
 from cvcompanion.intervals.ends import interval_from
 from cvcompanion.intervals.evidence import Question
 from cvcompanion.intervals.level import Level
+from cvcompanion.measures import Difference
 from cvcompanion.simulation import Comparison, Scenario
 
 SEED = 2024
 _last_fits: dict[str, Any] = {}
 
 
-def assess_at(level: float, estimator: Any, X: Any, y: Any, **options: Any) -> cvc.Interval:
-    """`assess`, sharing one set of fits between the two levels."""
+def assess_at(level: float, *arguments: Any, loss: Any, rng: int, **options: Any) -> cvc.Interval:
+    """`assess` or `compare`, sharing one set of fits between the two levels."""
+    *models, X, y = arguments
     if _last_fits.get("X") is not X:
-        contest = make_contest([estimator], X, y, [options["loss"]], None, [None])
-        question = Question(contest.measures[0], (0,))
-        evidence = contest.run([question], options["rng"], 1, None).evidence(question)
+        structure = {name: options.get(name) for name in ("groups", "time")}
+        contest = make_contest(models, X, y, [loss], None, [None] * len(models), **structure)
+        (measure,) = contest.measures
+        question = (
+            Question(Difference.of(measure), (0, 1)) if models[1:] else Question(measure, (0,))
+        )
+        evidence = contest.run([question], rng, 1, None).evidence(question)
         _last_fits.update(X=X, result=(evidence, question.measure, contest.data))
     return interval_from("assess", *_last_fits["result"], Level(level, "two-sided"))
 
@@ -57,21 +64,20 @@ def nested_at(level: float, n_repeats: int, model: Any, X: Any, y: Any, **option
 OURS = {"assess 95": partial(assess_at, 0.95), "assess": partial(assess_at, 0.9)}
 
 
-def published(case: Case) -> dict[str, Callable]:
+def nested(case: Case) -> dict[str, Callable]:
     return {
         "nested 95": partial(nested_at, 0.95, case.nested_repeats),
         "nested": partial(nested_at, 0.9, case.nested_repeats),
-        "naive": cvc.naive_cv,
-        "Wald": cvc.wald_cv,
-        "holdout": cvc.holdout,
-        "corrected t": cvc.corrected_t,
     }
 
 
-DEAR_METHODS = {
-    "conservative z": partial(cvc.conservative_z, n_repeats=5),
-    ".632+": partial(cvc.bootstrap_632, n_resamples=50),
-}
+def peers(case: Case) -> dict[str, Callable]:
+    """Neither knows of groups, time or a second model. Nested CV needs a mean of losses."""
+    if isinstance(case.scenario, Comparison):
+        return {}
+    is_a_mean = case.scenario.loss not in ("f1", "recall", "roc_auc", "r2")
+    methods = {"Nested CV": partial(cvc.nested_cv, n_repeats=case.nested_repeats)}
+    return (methods if is_a_mean else {}) | {"Corrected t": cvc.corrected_t}
 
 
 def study(name: str, scenario: Scenario, methods: Any, n_simulations: int) -> pd.DataFrame:
@@ -79,9 +85,13 @@ def study(name: str, scenario: Scenario, methods: Any, n_simulations: int) -> pd
     return cvc.summarize_coverage(cvc.coverage_study({name: scenario}, methods, **options))
 
 
+def n_simulations(case: Case, share: float) -> int:
+    return max(20, round(share * case.n_simulations))
+
+
 def run(name: str, case: Case, methods: Any, share: float) -> pd.DataFrame:
     _last_fits.clear()
-    return saved(study, name, case.scenario, methods, max(20, round(share * case.n_simulations)))
+    return saved(study, name, case.scenario, methods, n_simulations(case, share))
 
 
 def verdict(case: Case, ours: pd.Series, nested: pd.Series, tail: float) -> str:
@@ -95,55 +105,51 @@ def verdict(case: Case, ours: pd.Series, nested: pd.Series, tail: float) -> str:
     return ", ".join(f"**{name}**" for name, met in checks.items() if not met) or "none"
 
 
-def other_methods(name: str, case: Case, found: pd.DataFrame, share: float) -> dict[str, str]:
-    try:
-        rest = pd.concat([found.iloc[4:], run(name, case, DEAR_METHODS, share / 4)])
-    except cvc.FitError:  # half of the rows, or a resample, can lack the rare class
-        rest = found.iloc[4:]
-    widths = rest.median_width / found.median_width["nested"]
-    cells = {key: f"{misses(each)} ({widths[key]:.2f})" for key, each in rest.iterrows()}
-    return cells | {key: "a fit failed" for key in DEAR_METHODS if key not in cells}
+def against_peers(name: str, case: Case, share: float) -> dict[str, str]:
+    found = run(name, case, OURS | peers(case), share)
+    widths = found.median_width / found.median_width["assess"]
+    row = {"Scenario": name, "Ours, 90%": misses(found.loc["assess"])}
+    row["±"] = f"{100 * np.sqrt(0.05 * 0.95 / n_simulations(case, share)):.1f}"
+    for peer in ("Nested CV", "Corrected t"):
+        row[peer] = f"{misses(found.loc[peer])} ({widths[peer]:.2f})" if peer in widths else ""
+    return row | {"Ours, 95%": misses(found.loc["assess 95"])}
+
+
+def against_aims(name: str, case: Case, share: float) -> dict[str, str]:
+    found = pd.concat([run(name, case, methods, share) for methods in (OURS, nested(case))])
+    row = {"Scenario": name + " (heavy)" * case.heavy_tails}
+    for level, tag, tail in (("90%", "", 0.05), ("95%", " 95", 0.025)):
+        ours, theirs = found.loc["assess" + tag], found.loc["nested" + tag]
+        row |= {
+            f"Nested {level}": misses(theirs),
+            f"`assess` {level}": misses(ours),
+            f"Width {level}": f"{ours.median_width / theirs.median_width:.2f}",
+            f"Short at {level}": verdict(case, ours, theirs, tail),
+        }
+    return row | {"Fits": f"{found.n_fits['assess']:,.0f}"}
+
+
+def alone(name: str, case: Case, share: float) -> dict[str, str]:
+    found = run(name, case, OURS, share)
+    levels = {"90%": "assess", "95%": "assess 95"}
+    return {"Scenario": name} | {level: misses(found.loc[key]) for level, key in levels.items()}
 
 
 def main() -> None:
+    tables = {
+        "held_out": (held_out, against_peers),
+        "rows": (suite, against_aims),
+        "structured": (lambda _: structured_cases(), alone),
+    }
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="*", default=list(tables))
     parser.add_argument("--data", type=Path, help="a folder with the four real tables")
     parser.add_argument("--share", type=float, default=1, help="of the full simulations")
     parser.add_argument("--only", default="", help="run the scenarios whose name has this")
     arguments = parser.parse_args()
-    others = []
-    for half, cases in suite(arguments.data).items():
-        rows = []
-        for name, case in cases.items():
-            if arguments.only not in name:
-                continue
-            found = pd.concat(
-                [run(name, case, m, arguments.share) for m in (OURS, published(case))]
-            )
-            row = {"Scenario": name + " (heavy)" * case.heavy_tails}
-            for level, tag, tail in (("90%", "", 0.05), ("95%", " 95", 0.025)):
-                ours, nested = found.loc["assess" + tag], found.loc["nested" + tag]
-                row |= {
-                    f"Nested {level}": misses(nested),
-                    f"`assess` {level}": misses(ours),
-                    f"Width {level}": f"{ours.median_width / nested.median_width:.2f}",
-                    f"Short at {level}": verdict(case, ours, nested, tail),
-                }
-            rows.append(row | {"Fits": f"{found.n_fits['assess']:,.0f}"})
-            others.append({"Scenario": name} | other_methods(name, case, found, arguments.share))
-        print(f"### {half}\n")
-        print_table(rows)
-    print("### The other methods\n")
-    print_table(others)
-
-    rows = []
-    for name, case in structured_cases().items():
-        if arguments.only in name:
-            method = cvc.compare if isinstance(case.scenario, Comparison) else cvc.assess
-            found = run(name, case, {"ours": method}, arguments.share)
-            rows.append({"Scenario": name, "Below / above": misses(found.iloc[0])})
-    print("### Differences, groups, time and AUC\n")
-    print_table(rows)
+    for cases, row in (tables[name] for name in arguments.tables):
+        chosen = [pair for pair in cases(arguments.data).items() if arguments.only in pair[0]]
+        print_table([row(name, case, arguments.share) for name, case in chosen])
 
 
 if __name__ == "__main__":

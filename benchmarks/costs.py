@@ -76,14 +76,13 @@ def _unsteadiness(case: Case, method: Callable, data_seed: int, n_seeds: int) ->
 
 def steadiness() -> Iterator[dict[str, str]]:
     """The width's sd between eight seeds, as the median of three data sets."""
-    for cases in suite(None).values():
-        for name, case in cases.items():
-            row, is_fast = {"Scenario": name}, case.n_simulations > 500
-            for method in (cvc.assess, cvc.nested_cv)[: 1 + is_fast]:
-                job = delayed(partial(_unsteadiness, case, method, n_seeds=8))
-                sd, n_fits = np.median(Parallel(-1)(map(job, range(3))), axis=0)
-                row[f"`{method.__name__}`"] = f"{sd:.1f}% on {n_fits:,.0f} fits"
-            yield row if is_fast else row | {"`nested_cv`": "not run"}
+    for name, case in suite(None).items():
+        row, is_fast = {"Scenario": name}, case.n_simulations > 500
+        for method in (cvc.assess, cvc.nested_cv)[: 1 + is_fast]:
+            job = delayed(partial(_unsteadiness, case, method, n_seeds=8))
+            sd, n_fits = np.median(Parallel(-1)(map(job, range(3))), axis=0)
+            row[f"`{method.__name__}`"] = f"{sd:.1f}% on {n_fits:,.0f} fits"
+        yield row if is_fast else row | {"`nested_cv`": "not run"}
 
 
 if __name__ == "__main__":
