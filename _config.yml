@@ -2,6 +2,9 @@ title: What Cross-Validation Estimates
 author: the cvcompanion contributors
 exclude_patterns: [".*", _build, lab, exports, "**/__pycache__"]
 
+# With an address here, each chapter links to its source, and to Colab and Binder.
+# repository: {url: "https://github.com/OWNER/NAME", branch: main}
+
 execute:
   # The extension below runs the chapters through papermill.
   execute_notebooks: "off"
@@ -26,20 +29,21 @@ sphinx:
     myst_heading_anchors: 3
     # The sources hold the solutions; each chapter links to its own notebook instead.
     html_copy_source: false
-    html_context:
-      default_mode: auto
     html_show_copyright: false
     html_use_index: false
     html_domain_indices: false
+    html_permalinks_icon: "#"
+    html_theme: cvcompanion
+    html_theme_options: {}
+    copybutton_prompt_text: '>>> |\.\.\. '
+    copybutton_prompt_is_regexp: true
+    # Names that share a description stay on one line.
+    napoleon_use_param: false
+    napoleon_use_ivar: true
+    napoleon_use_rtype: false
     mathjax3_config:
       options:
         enableMenu: false
-    html_theme_options:
-      home_page_in_toc: true
-      navbar_persistent: []
-      search_bar_text: Search this book
-      use_download_button: false
-      use_fullscreen_button: false
-      pygments_light_style: github-light-high-contrast
-      pygments_dark_style: github-dark-high-contrast
-      extra_footer: Text under CC BY 4.0, code under the MIT licence.
+      chtml:
+        matchFontHeight: false
+        scale: 1.04

@@ -21,11 +21,25 @@ parts:
       - file: notebooks/dependent_rows
       - file: notebooks/your_own_data
       - file: notebooks/own_interval
-  - caption: Reference
+  - caption: Using the book
     chapters:
+      - file: book/running
       - file: book/claims
       - file: book/glossary
       - file: book/teaching
+  - caption: Manual
+    chapters:
+      - file: docs/command
+      - file: docs/measures
+      - file: docs/assess
+      - file: docs/calibration
+      - file: docs/paper
+      - file: docs/fast-paths
+      - file: docs/speed
+      - file: docs/building
+      - file: docs/exports
       - file: book/api
+  - caption: Sources
+    chapters:
       - file: book/bibliography
       - file: book/build_record

@@ -1,16 +1,17 @@
-# Each claim names the findings that test it; chapters record them with `finding(key, ...)`.
+# Each claim names the findings for it, and any `against` it; chapters record them with `finding(key, ...)`.
 - source: The digest
   claim: On the farm sales, the estimate meets the bank's limit and the interval does not.
-  findings: [estimate-passes-interval-fails, kent-interval-misses, limit-unreachable]
+  findings: [estimate-passes-interval-fails]
 - source: The digest
   claim: The quadratic scores better than the line, so it is the one to deploy.
-  findings: [line-or-curve]
+  findings: [quadratic-better]
+  against: [line-or-curve]
 - source: The digest
   claim: Holding out a fifth of a hundred rows harms the model and gives an unreliable test.
   findings: [refit-bias, small-test-set]
 - source: The digest
   claim: Choosing a model is easier than measuring its error.
-  findings: [selection-easier, winners-curse]
+  findings: [selection-easier]
 - source: The digest
   claim: An interval for the error is not a prediction interval.
   findings: [prediction-interval]
@@ -19,28 +20,32 @@
   findings: [misses-shrink-with-n, bank-misled]
 - source: The digest
   claim: Nested CV covers more often than the naive interval.
-  findings: [nested-covers, nested-lopsided]
+  findings: [nested-covers]
 - source: The digest
-  claim: CV has a larger variance for the model's own error than for the average error. (The result is about mean squared error.)
+  claim: CV strays further from the model's own error than from the average error. (The digest calls this a larger variance.)
   findings: [mse-ordering]
 - source: The digest
   claim: An imaginary second draw of prices would estimate our model's error as well as the real one.
   findings: [imaginary-prices]
 - source: The digest
   claim: Refitting after a split invalidates the estimate and its interval.
-  findings: [refit-invalidates, refit-safe-side]
+  findings: [refit-invalidates]
+  against: [refit-fixed-p, refit-safe-side]
 - source: The digest
   claim: With plenty of data, a simple split is enough.
-  findings: [refit-fixed-p, refit-invalidates]
+  findings: [refit-fixed-p]
+  against: [refit-invalidates]
 - source: The digest
   claim: The results need independent rows, and real data usually call for a temporal split.
   findings: [temporal-split, grouped-split, real-sales]
 - source: The digest
   claim: The results matter only for unpenalised linear models.
-  findings: [correlation-returns, penalty-helps, opening-example]
+  findings: [correlation-returns, penalty-helps]
+  against: [opening-example]
 - source: The digest
-  claim: The results matter only for small data sets, which sits oddly with proofs in which rows and features grow without limit.
-  findings: [not-only-small-data, rates]
+  claim: The results matter only for small data sets.
+  findings: []
+  against: [not-only-small-data, rates]
 - source: The digest
   claim: More rows for the same features, or a stronger penalty, make the naive interval more accurate.
   findings: [misses-shrink-with-n, penalty-helps]
@@ -64,16 +69,25 @@
   findings: [opening-example]
 - source: The paper
   claim: Nested CV restores coverage, at the price of width and of many fits.
-  findings: [paper-nested-covers, paper-nested-lopsided, paper-widths, nested-repetitions]
+  findings: [paper-nested-covers, paper-widths, nested-repetitions]
 - source: The Elements of Statistical Learning
   claim: CV estimates expected error well, and conditional error poorly.
   findings: [esl-unbiased, esl-nearer-expected, esl-negative]
 - source: The Elements of Statistical Learning
-  claim: Ten folds follow the conditional error better than leave-one-out.
+  claim: Leave-one-out is no better than ten folds at following the conditional error.
   findings: [esl-loo-no-better]
 - source: The Elements of Statistical Learning
   claim: Screening features before CV gives a wildly optimistic error.
   findings: [screening-outside]
+- source: This book
+  claim: The digest's own interval misses the truth, and no model could have met its bank's limit.
+  findings: [kent-interval-misses, limit-unreachable]
+- source: This book
+  claim: Nested CV mends the total of the misses, and leaves most of them on the side that hurts.
+  findings: [nested-lopsided, paper-nested-lopsided]
+- source: This book
+  claim: A wider interval is not always a safer one.
+  findings: [width-is-not-safety]
 - source: This book
   claim: Skew breaks an interval's upper end, and leaning the interval mends much of the damage.
   findings: [skew-upper-end, assess-farms, assess-heavy-tails]
@@ -82,7 +96,7 @@
   findings: [search-assessed, compare-covers]
 - source: This book
   claim: Of many models, we can say which could be the best, and allow for having picked the winner.
-  findings: [contenders, winner-interval]
+  findings: [contenders, winners-curse, winner-interval]
 - source: This book
   claim: With a rare class, accuracy misleads, and the number of positives sets how much can be known.
   findings: [accuracy-misleads, measure-picks-model, recall-is-wide, classifier-coverage, test-set-size]

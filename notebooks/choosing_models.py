@@ -76,7 +76,7 @@ truths = {name: sales.true_error(model.fit(sales.X, sales.y)) for name, model in
 truly_best = min(truths, key=truths.get)
 finding(
     "contenders",
-    "The sales rule at least one model out, and leave several in the running, the truly best among them.",
+    "On a leaderboard of five appraisers, the sales rule at least one model out, and leave several in the running, the truly best among them.",
     truly_best in board.contenders and 1 < len(board.contenders) < len(candidates),
     f"The contenders are {', '.join(board.contenders)}. The model with the lowest true RMSE is {truly_best}, at {dollars(truths[truly_best])}.",
 )
@@ -148,7 +148,7 @@ true_difference = exact.error_of(line.fit(acres, price)) - exact.error_of(
 )
 finding(
     "line-or-curve",
-    "These sales cannot settle whether the line or the quadratic is better.",
+    "The farm sales cannot settle whether the line or the quadratic is better.",
     difference.low < 0 < difference.high,
     f"The interval for the line's RMSE minus the quadratic's runs from {dollars(difference.low)} to {dollars(difference.high)}. The true difference is {dollars(true_difference)}.",
 )
@@ -158,7 +158,7 @@ finding(
 # could cost, and when that is little we can choose on other grounds, such as simplicity. As always,
 # we should check that the interval keeps its promise, and see how much data a firm verdict takes.
 
-# %%
+# %% tags=["hide-input"]
 contests = {
     n: Comparison(Farmland(n, noise_sd, estimator=line), quadratic)
     for n in (n_farms, 4 * n_farms, 16 * n_farms)
@@ -179,15 +179,15 @@ table.assign(
 sides = runs.groupby("scenario")[["below", "above"]].mean().stack()
 finding(
     "compare-covers",
-    "In this study, none of `compare`'s rates of misses reaches twice the promised 5%.",
+    "For the line against the quadratic, at three sample sizes, none of `compare`'s rates of misses reaches twice the promised 5%.",
     sides.max() < 0.1,
-    f"The six rates in the table run from {sides.min():.1%} to {sides.max():.1%}, so it can be too cautious on one side and too bold on the other.",
+    f"The six rates, below and above, run from {sides.min():.1%} to {sides.max():.1%}.",
 )
 
 # %% [markdown]
-# Its weak spot is an advantage on the edge of being detected, where the true difference can lie
-# above the interval too often. A sample that happens to show little curvature gives two nearly
-# identical fits, and then both the difference and its standard error come out small.
+# Its hardest case is an advantage on the edge of being detected. A sample that happens to show little curvature gives two nearly
+# identical fits, and then both the difference and its standard error come out small. So `compare`
+# reaches a little further on the side that favours the more flexible model.
 #
 # ## The winner's curse
 #
@@ -213,9 +213,8 @@ def try_bundles(rng):
     results = []
     for count in tries:
         winner = np.argmin(scores[:count])
-        kept_columns = sales.X * np.isin(
-            np.arange(66), bundles[winner]
-        )  # the model keeps all 66 columns, but can use only these
+        # The model keeps all 66 columns, but can use only these.
+        kept_columns = sales.X * np.isin(np.arange(66), bundles[winner])
         results.append(
             (scores[winner], sales.true_error(LinearRegression().fit(kept_columns, sales.y)))
         )
@@ -285,7 +284,7 @@ finding(
 # ours, so we check it, on contests between twelve of the useless bundles.
 
 
-# %%
+# %% tags=["hide-input"]
 def hold_contest(rng):
     sales = farmland.draw(rng)
     bundles = [[0, 1, *range(2 + 5 * k, 7 + 5 * k)] for k in range(12)]
@@ -303,7 +302,7 @@ over_its_row, over_winner = repeat(hold_contest, n_contests, seed).T
 # %% tags=["remove-input"]
 finding(
     "winner-interval",
-    "The winner's own row flatters it more often than promised, by over two Monte Carlo errors, and the adjusted interval does not.",
+    "In a contest of twelve equal models, the winner's plain interval flatters it more often than promised, by over two Monte Carlo errors, and the adjusted one does not.",
     over_its_row.mean() > 0.05 + 2 * np.sqrt(0.05 * 0.95 / n_contests) >= over_winner.mean(),
     f"The true error lay above the first {rate(over_its_row)} of the time, and above the second {rate(over_winner)}, where 5% is promised.",
 )
@@ -347,7 +346,7 @@ print("Screened inside, by hand:", screened_error(X, y, folds, inside=True))
 print("The pipeline, by the package:", cvc.naive_cv(recipe, X, y, folds=folds).estimate)
 
 
-# %%
+# %% tags=["hide-input"]
 def both_ways(rng):
     sample = patients(rng)
     return screened_error(*sample, inside=False), screened_error(*sample, inside=True)
@@ -430,7 +429,7 @@ say(f"""
 """)
 
 
-# %%
+# %% tags=["hide-input"]
 def search_once(rng):
     sales = farmland.draw(rng)
     around = cvc.naive_cv(search, sales.X, sales.y, loss="rmse", n_folds=5, rng=rng).estimate
@@ -470,6 +469,41 @@ finding(
 #   on fresh rows.
 # - To compare two models, use `compare`. Overlapping intervals are not a test.
 #
+# ## Check yourself
+
+# %% [markdown] tags=["question"]
+# Two models' intervals overlap. What follows?
+#
+# - [ ] The models are equally good
+#   - They might be. But much of each width is luck that the two share.
+# - [x] Nothing yet: we need an interval for the difference
+#   - Subtracting the losses row by row cancels the shared luck, and can show a clear winner.
+# - [ ] The one with the lower estimate is better
+#   - It is the better guess, but the overlap does not say how sure we can be.
+
+# %% [markdown] tags=["question"]
+# Which search makes the winner's own score the most optimistic?
+#
+# - [ ] A thousand values of one penalty
+#   - Neighbouring values give almost the same model, so they share their luck.
+# - [ ] Five models, one of them far better than the rest
+#   - That one wins on merit, and its score is nearly honest.
+# - [x] A thousand unrelated sets of useless features
+#   - The candidates are many, equally good, and free to err independently. The winner is the
+#     luckiest.
+
+# %% [markdown] tags=["question"]
+# Which of these steps is dangerous to do once, before cross-validating?
+#
+# - [x] Keeping the features that correlate best with the response
+#   - It looks at the held-out answers, so they are no longer held out.
+# - [ ] Putting the features on one scale
+#   - It never sees the response. It is still tidier in the pipeline, but it cannot carry an answer
+#     into training.
+# - [ ] Shuffling the rows
+#   - For independent rows that is harmless, and usually wise.
+
+# %% [markdown]
 # ## Exercises
 
 # %% [markdown] tags=["exercise"]

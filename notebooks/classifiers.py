@@ -79,7 +79,7 @@ show(
 # %% tags=["remove-input"]
 finding(
     "accuracy-misleads",
-    "The model is less than three points more accurate than approving every loan, if at all, and it misses most defaults.",
+    "The model of loan defaults is less than three points more accurate than approving every loan, if at all, and it misses most defaults.",
     accuracy - lazy < 0.03 and missed.sum() > caught.sum(),
     f"The model's accuracy is {accuracy:.1%}. Approving all {n_loans} loans, without looking at any, scores {lazy:.1%}.",
 )
@@ -137,13 +137,7 @@ board = cvc.leaderboard(models, X, sample.y, loss=measures, confidence_level=0.9
 # %% tags=["hide-input"]
 fig = board.plot()
 leaders = board.table[["recall", "accuracy"]].idxmax()
-fig.suptitle(
-    f"{leaders.recall} wins on recall, and {leaders.accuracy} on accuracy",
-    x=0.01,
-    ha="left",
-    size=12,
-    weight="bold",
-)
+plots.retitle(fig, f"{leaders.recall} wins on recall, and {leaders.accuracy} on accuracy")
 show(
     fig,
     "measures",
@@ -155,7 +149,7 @@ cautious = board.intervals["Cautious"]
 widths = {name: each.high - each.low for name, each in cautious.items()}
 finding(
     "measure-picks-model",
-    "The model that catches the most defaults has the worst accuracy of the three.",
+    "Of three models of loan defaults, the one that catches the most has the worst accuracy.",
     board.table.accuracy.idxmin() == board.best,
     f"The cautious model's recall is {cautious['recall'].estimate:.0%} and its accuracy {cautious['accuracy'].estimate:.0%}. "
     f"Its AUC is {cautious['roc_auc'].estimate:.2f}, against {board.table.roc_auc['Plain']:.2f} for the plain one.",
@@ -194,7 +188,7 @@ print(f"Loans with any effect:  {np.count_nonzero(effects)} of {n_loans}")
 # %% tags=["remove-input"]
 finding(
     "recall-is-wide",
-    "The interval for recall is more than twice as wide as the one for accuracy.",
+    "With a rare class, the interval for recall is more than twice as wide as the one for accuracy.",
     widths["recall"] > 2 * widths["accuracy"],
     f"For the cautious model, the 90% intervals are {100 * widths['accuracy']:.0f} points wide for accuracy, {100 * widths['recall']:.0f} for recall, "
     f"{100 * widths['f1']:.0f} for F1 and {100 * widths['roc_auc']:.0f} for AUC. All four come from the same {n_loans} loans.",
@@ -238,7 +232,7 @@ show(
 ours = summary.xs("assess", level=1)
 finding(
     "classifier-coverage",
-    "For each measure and on each side, `assess` misses at most 8% of the time, where 5% is promised.",
+    "For recall, F1 and AUC, and on each side, `assess` misses at most 8% of the time, where 5% is promised.",
     worst["assess"] <= 0.08,
     "For the plain model, on both sides together, where 10% is allowed, it missed "
     + ", ".join(f"{miss_rate(row)} for {name}" for name, row in ours.iterrows())
@@ -276,7 +270,7 @@ cvc.assess_predictions(test.y, frozen.predict(test.X), loss="recall", confidence
 # markets, with more defaults and with fewer, and on test sets of many sizes.
 
 
-# %%
+# %% tags=["hide-input"]
 def reach(intercept, n_rows):
     """The number of defaults in one test set, and half the width of its interval for recall."""
     new = replace(loans, intercept=intercept, n_rows=n_rows).draw(seed + n_rows)
@@ -325,7 +319,7 @@ gap, usual = (tests.reach / formula - 1).abs().max(), markets[1].iloc[-1]
 needed = norm.isf(0.05) ** 2 * usual.recall * (1 - usual.recall) / 0.05**2
 finding(
     "test-set-size",
-    "With fifty defaults or more, the formula gives the interval's reach to within 5% in every market.",
+    "With fifty defaults or more, the number of defaults alone gives the reach of the interval for recall to within 5% in every market.",
     gap < 0.05,
     f"The largest gap in {len(tests)} test sets was {gap:.1%}.",
 )
@@ -345,6 +339,40 @@ say(f"""
 # - Use `assess` for a model that you will refit, and `assess_predictions` only for a frozen model
 #   on rows that it has never seen.
 #
+# ## Check yourself
+
+# %% [markdown] tags=["question"]
+# A fraud detector is 99% accurate, and 1% of payments are fraud. How good is it?
+#
+# - [ ] Very good: it errs once in a hundred
+#   - So does a detector that never flags anything.
+# - [x] We cannot tell from that number
+#   - It could catch every fraud or none. Ask for its recall and its precision.
+# - [ ] Useless
+#   - It may be. But a detector that catches every fraud, with one false alarm for each, has this
+#     accuracy too.
+
+# %% [markdown] tags=["question"]
+# We add 10,000 repaid loans to a test set. What happens to the interval for recall?
+#
+# - [ ] It narrows, since the test set is larger
+#   - A repaid loan has no effect on recall at all.
+# - [ ] It widens, since defaults are now rarer
+#   - Their share has fallen, but their number has not.
+# - [x] Nothing
+#   - Recall rests on the defaults alone. The interval for precision would change.
+
+# %% [markdown] tags=["question"]
+# Can we give the output of `cross_val_predict` to `assess_predictions`?
+#
+# - [x] No: those predictions come from models that share their training rows
+#   - Their losses are tied together, so we would get the naive interval back. Use `assess`.
+# - [ ] Yes: no row was predicted by a model that had seen it
+#   - That keeps the estimate fair. It does not make the losses independent.
+# - [ ] Yes, if the folds were stratified
+#   - Stratifying evens out the classes, and leaves the ties between the folds.
+
+# %% [markdown]
 # ## Exercises
 
 # %% [markdown] tags=["exercise"]

@@ -121,7 +121,7 @@ show(
 # %% tags=["remove-input"]
 finding(
     "refit-bias",
-    "On average, the test score is too pessimistic for the refitted model.",
+    "On average, a holdout's score is too pessimistic for the model refitted to all the rows.",
     (runs.estimate**2 - runs.refitted**2).mean() > 0,
     f"Refitting lowers the true RMSE by {mean_of(runs.tested - runs.refitted, ',.0f')} dollars on average. The gain is itself uncertain, with a standard "
     f"deviation of {dollars((runs.tested - runs.refitted).std())} between samples, and the interval allows for neither.",
@@ -137,7 +137,7 @@ finding(
 # Here are the misses on the farms, for the same intervals against the two models.
 
 
-# %%
+# %% tags=["hide-input"]
 def judge(runs):
     table = {}
     for model in ["tested", "refitted"]:
@@ -153,7 +153,7 @@ plots.coverage_table(on_farms, "miss").rename(index="Against the {} model".forma
 # %% tags=["remove-input"]
 finding(
     "small-test-set",
-    "With a test set this small, the interval misses too often even for the model that was tested, and mostly above.",
+    "With a fifth of the farms to test on, the holdout interval misses too often even for the model that was tested, and mostly above.",
     on_farms.miss.tested > 0.1 + 2 * on_farms.miss_se.tested
     and on_farms.above.tested > on_farms.below.tested,
     f"With {len(test)} test rows, that model's true error lay above the interval {rate(runs.tested > runs.high)} of the time and below it "
@@ -195,7 +195,7 @@ show(fig, "fixed-p", "Both curves of misses fall toward 10% as the rows grow.")
 # %% tags=["remove-input"]
 finding(
     "refit-fixed-p",
-    "With many rows for each feature, one interval serves both models, to within three points of its promise.",
+    "With many rows for each feature, one holdout interval serves the tested model and the refitted one, to within three points of its promise.",
     (abs(fixed_p.miss[1600] - 0.1) < 0.03).all(),
     f"At 1,600 rows it misses the tested model's error {miss_rate(fixed_p.loc[1600, 'tested'])} of the time, and the refitted model's "
     f"{miss_rate(fixed_p.loc[1600, 'refitted'])}.",
@@ -213,7 +213,7 @@ finding(
 # feature: five, as in the paper's experiment, and then two and a half, to see the effect at full
 # strength.
 
-# %%
+# %% tags=["hide-input"]
 growing = [50, 100, 200, 400, 800]
 by_ratio = {
     ratio: {
@@ -243,7 +243,7 @@ show(
 crowded = summaries[2.5]
 finding(
     "refit-invalidates",
-    "When features grow with rows, eight times the data still leave the interval missing the refitted model's error at least twice as often as promised.",
+    "When features grow with rows, eight times the data still leave the holdout interval missing the refitted model's error at least twice as often as promised.",
     crowded.miss[400, "refitted"] >= 0.2,
     f"With 400 rows and 160 features it misses the tested model's error {miss_rate(crowded.loc[400, 'tested'])} of the time, and the refitted model's "
     f"{miss_rate(crowded.loc[400, 'refitted'])}. At five rows to a feature and 800 rows, the figures are {miss_rate(summaries[5].loc[800, 'tested'])} and "
@@ -266,9 +266,8 @@ n = np.geomspace(50, 50_000, 60)
 gap_in_margins = {}
 for name, p in {"5 rows to\na feature": n / 5, "20 features": 20}.items():
     tested_error = expected_error(0.8 * n, p)
-    margin = (
-        norm.isf(0.05) * tested_error * np.sqrt(2 / (0.2 * n))
-    )  # a squared normal has variance 2
+    # A squared normal has a variance of 2.
+    margin = norm.isf(0.05) * tested_error * np.sqrt(2 / (0.2 * n))
     gap_in_margins[name] = (tested_error - expected_error(n, p)) / margin
 
 # %% tags=["hide-input"]
@@ -290,7 +289,7 @@ show(
 largest = by_ratio[2.5][400]
 finding(
     "refit-safe-side",
-    "Over three quarters of those misses are on the safe side.",
+    "When features grow with rows, over three quarters of the holdout interval's misses of the refitted model are on the safe side.",
     (largest.refitted < largest.low).mean() > 3 * (largest.refitted > largest.high).mean(),
     f"With 400 rows and 160 features, the refitted model's error lay below the interval {rate(largest.refitted < largest.low)} of the time, and above it "
     f"{rate(largest.refitted > largest.high)}.",
@@ -337,6 +336,45 @@ finding(
 #   more than the interval suggests.
 # - Do not trust a symmetric interval from a few dozen test rows, refit or no refit.
 #
+# ## Check yourself
+
+# %% [markdown] tags=["question"]
+# We test a model, refit to all the rows, and report the holdout interval. What is that interval
+# for?
+#
+# - [x] The model that we threw away
+#   - Only the tested model owed nothing to the test rows. The refitted one is usually a little
+#     better.
+# - [ ] The model that we deliver
+#   - It may serve for that one too, but only if the refit changes the error by much less than the
+#     width.
+# - [ ] The average over all training sets
+#   - The test was of one fixed model, and its standard error knows nothing of other training sets.
+
+# %% [markdown] tags=["question"]
+# Rows and features both grow tenfold. What happens to the gain from refitting, next to the
+# interval's width?
+#
+# - [ ] It fades, since there is more data
+#   - That is so when the features stay fixed.
+# - [ ] It stays the same
+#   - The gain itself does. But the interval shrinks.
+# - [x] It grows
+#   - The gain is set by features per row, which has not changed, and the interval is now about a
+#     third as wide.
+
+# %% [markdown] tags=["question"]
+# What decides how precise a holdout interval is?
+#
+# - [ ] The share of the rows that is held out
+#   - A fifth of a hundred rows and a fifth of a million are very different tests.
+# - [x] The number of rows that are held out
+#   - The width falls with the square root of that number, however many rows were used for training.
+# - [ ] The number of features
+#   - Features affect how large the error is, and how much a refit changes it, but hardly how well a
+#     test measures it.
+
+# %% [markdown]
 # ## Exercises
 
 # %% [markdown] tags=["exercise"]
@@ -356,9 +394,22 @@ finding(
 # %% tags=["solution"]
 answer(judge(split_often(farmland, 400, test_share=0.5)).miss.refitted)
 
+# %% tags=["solution", "remove-input"]
+say(f"""
+    With a fifth held out, the rate was {miss_rate(on_farms.loc["refitted"])}. The larger test set
+    gives a narrower interval, and it is an interval for a model fitted to only half of the farms.
+    Both changes carry it away from the refitted model's error.
+""")
+
 # %% [markdown] tags=["exercise"]
 # **3. Code.** Use `expected_error` to find by what factor the tested model's squared error exceeds
 # the refitted model's, for 100,000 rows and 40,000 features, with a fifth held out.
 
 # %% tags=["solution"]
 answer(expected_error(80_000, 40_000) / expected_error(100_000, 40_000))
+
+# %% [markdown] tags=["solution"]
+# The tested model has two rows to a feature, and the refitted one two and a half. The factor
+# depends only on those ratios, so it is the same at any size. But 20,000 test rows measure the
+# tested model's error to within about 2%, so the interval would almost never reach the refitted
+# model's.

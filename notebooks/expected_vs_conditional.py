@@ -85,8 +85,9 @@ print("Brute force:", by_brute_force, " Package:", np.flatnonzero(slopes[:, 3]).
 # and each of the ten real features has the same covariance $c$ with the response. Expanding the
 # square gives
 #
-# $$\mathrm{Err}_{XY} = \tfrac14 + \big(b_0 + \tfrac12 \textstyle\sum_j b_j - \tfrac12\big)^2
-#   + \tfrac1{12} \sum_j b_j^2 - 2c \sum_{j \le 10} b_j .$$
+# $$\begin{aligned} \mathrm{Err}_{XY} = \tfrac14
+#   &+ \big(b_0 + \tfrac12 \textstyle\sum_j b_j - \tfrac12\big)^2 \\
+#   &+ \tfrac1{12} \textstyle\sum_j b_j^2 - 2c \sum_{j \le 10} b_j . \end{aligned}$$
 #
 # The constant $c$ comes from the distribution of a sum of ten uniform numbers. We check the formula
 # against a large test set.
@@ -151,7 +152,7 @@ for ax, (name, curves) in zip(axes, {"Conditional error": truth, **estimates}.it
     ax.plot(sizes, expected[1:], color=COLORS["truth"])
     if curves is not truth:
         ax.plot(sizes, curves.mean(axis=0)[1:], "--", color=COLORS["truth"])
-    key = "solid: expected error" if curves is truth else "dashed: its mean"
+    key = "solid: its mean" if curves is truth else "dashed: its mean"
     ax.set(title=f"{name} ({key})", ylabel="Squared error", xticks=[1, 5, 10, 15, 20])
 axes[-1].set_xlabel("Subset size")
 show(
@@ -167,7 +168,7 @@ bias = {
 }
 finding(
     "esl-unbiased",
-    "On average, both kinds of cross-validation are within 5% of the expected error.",
+    "For best-subset regression, 10-fold CV and leave-one-out are on average within 5% of the expected error.",
     all(abs(each.mean()) < 0.05 for each in bias.values()),
     f"Averaged over sizes, 10-fold CV is off by {plots.mean_of(100 * bias['10-fold CV'], '+.1f')}% and "
     f"leave-one-out by {plots.mean_of(100 * bias['Leave-one-out'], '+.1f')}%.",
@@ -185,7 +186,7 @@ finding(
 # estimate lies from that training set's own conditional error, ignoring the sign. For comparison we
 # measure how far it lies from the expected error, which is the same for every training set.
 
-# %%
+# %% tags=["hide-input"]
 distance = {
     "Leave-one-out\nto conditional": np.abs(leave_one_out - truth),
     "10-fold to\nconditional": np.abs(ten_fold - truth),
@@ -212,7 +213,7 @@ show(fig, "distances", "Mean distance from each estimate to each error, over sub
 loo_gap, ten_gap, ten_to_expected = (gaps[:, 1:].mean(axis=1) for gaps in distance.values())
 finding(
     "esl-nearer-expected",
-    "Cross-validation lands nearer the expected error than the conditional error.",
+    "For best-subset regression, cross-validation lands nearer the expected error than the conditional error.",
     ten_to_expected.mean() < ten_gap.mean(),
     f"Averaged over sizes, 10-fold CV lies {plots.mean_of(ten_to_expected, '.4f')} from the first and "
     f"{plots.mean_of(ten_gap, '.4f')} from the second.",
@@ -252,10 +253,11 @@ for ax, size in zip(axes.flat, [1, 5, 10, 15], strict=True):
     ax.scatter(truth[:, size], leave_one_out[:, size], s=9, color=COLORS["naive"])
     ax.axvline(expected[size], color=COLORS["limit"], linewidth=1, linestyle=":")
     ax.axhline(expected[size], color=COLORS["limit"], linewidth=1, linestyle=":")
-    ax.set_title(f"Size {size}: r = {correlations['Leave-one-out'][size]:.2f}")
+    r = f"{correlations['Leave-one-out'][size]:.2f}".replace("-", "−")
+    ax.set_title(f"Size {size}: correlation {r}")
     ax.locator_params(nbins=3)
-fig.supxlabel("Conditional error (dotted: expected error)", size=11)
-fig.supylabel("Leave-one-out estimate", size=11)
+fig.supxlabel("Conditional error (dotted: expected error)")
+fig.supylabel("Leave-one-out estimate")
 show(
     fig,
     "scatter",
@@ -285,9 +287,9 @@ show(
 # %% tags=["remove-input"]
 finding(
     "esl-negative",
-    "The correlation between the estimate and the conditional error is mostly negative.",
+    "For best-subset regression, the correlation between the CV estimate and the conditional error is mostly negative.",
     negative.min() > 10,
-    f"It is below zero at {negative['10-fold CV']} of the 20 sizes for 10-fold CV and at "
+    f"It is below zero at {negative['10-fold CV']} of the 20 subset sizes for 10-fold CV and at "
     f"{negative['Leave-one-out']} for leave-one-out. Its mean over sizes is "
     f"{correlations['10-fold CV'].mean():.2f} and {correlations['Leave-one-out'].mean():.2f}; a single one has a "
     f"Monte Carlo error of about {noise:.2f}.",
@@ -326,6 +328,43 @@ finding(
 #   well.
 # - Repeat every data-driven step, a feature search included, inside each fold.
 #
+# ## Check yourself
+
+# %% [markdown] tags=["question"]
+# Our training set gets an unusually good CV score. What should we conclude about our model?
+#
+# - [ ] That it is better than this recipe's usual model
+#   - That is the natural reading, and the experiment goes against it. The correlation is mostly
+#     negative.
+# - [x] Little: it may well be a worse model than usual
+#   - An accident in the sample, such as a decoy that lines up with the response, can flatter the
+#     score and harm the model.
+# - [ ] That we have leaked the test rows
+#   - Scores vary a great deal between honest samples. One good score is no evidence of a leak.
+
+# %% [markdown] tags=["question"]
+# Leave-one-out fits models that are almost the one we deliver. Why does it still not follow that
+# model's error?
+#
+# - [x] It can test only on the rows that made the model
+#   - Whatever is odd about the sample as a whole is in the held-out row too.
+# - [ ] Its models train on too few rows
+#   - They lack just one row, so there is almost no bias of that kind.
+# - [ ] One test row is too few for a fold
+#   - The losses of all the folds are pooled, so it tests on every row, as 10-fold CV does.
+
+# %% [markdown] tags=["question"]
+# Where does the search for the best subset belong?
+#
+# - [ ] Before cross-validation, on all the rows
+#   - Then the held-out rows would vote on their own features, and the score would be too good.
+# - [ ] After cross-validation
+#   - We do search again for the final model. But the score must come from folds that each searched
+#     too.
+# - [x] Inside every fold
+#   - The search is part of the recipe, and cross-validation scores only what it repeats.
+
+# %% [markdown]
 # ## Exercises
 
 # %% [markdown] tags=["exercise"]
@@ -344,7 +383,12 @@ finding(
 
 # %% tags=["solution"]
 two_fold = np.array([cross_validate(X, y, 2) for X, y in training_sets])
-answer(two_fold[:, 10].mean() / expected[10])  # half the rows make a much worse model
+answer(two_fold[:, 10].mean() / expected[10])
+
+# %% [markdown] tags=["solution"]
+# Each model of a two-fold CV learns from only half of the rows, and with so few it picks many
+# decoys. So the estimate describes a much worse model than the one that we would deliver. This is
+# the bias that ten folds keep small.
 
 # %% [markdown] tags=["exercise"]
 # **3. Code.** An oracle tells you which ten features matter. Fit least squares to those alone, in
@@ -353,4 +397,13 @@ answer(two_fold[:, 10].mean() / expected[10])  # half the rows make a much worse
 
 # %% tags=["solution"]
 oracles = [LinearRegression().fit(X[:, :10], y) for X, y in training_sets]
-answer(np.mean([conditional_error(model.intercept_, model.coef_) for model in oracles]))
+with_oracle = np.mean([conditional_error(model.intercept_, model.coef_) for model in oracles])
+answer(with_oracle)
+
+# %% tags=["solution", "remove-input"]
+say(f"""
+    With the search, the expected error at size 10 is {expected[10]:.4f}. Having to find the
+    features therefore costs {expected[10] - with_oracle:.4f}, or {
+    expected[10] / with_oracle
+    - 1:.0%} more error, since a decoy that gets in also pushes a real feature out.
+""")

@@ -42,7 +42,7 @@ from cvcompanion.simulation.farmland import fair_price
 
 # %%
 acres, price = kent_sample(n_farms, noise_sd, seed)
-pd.DataFrame({"Acres": acres[:, 0], "Price ($)": price}).head(4).round().astype(int)
+pd.DataFrame({"Acres": acres[:, 0], "Price ($)": price}).head(4).map("{:,.0f}".format)
 
 # %% tags=["remove-input"]
 say(f"""
@@ -157,10 +157,30 @@ print(f"Package: {interval.low:,.0f} to {interval.high:,.0f}")
 # lies below the limit. A 90% interval is meant to lie wholly below the truth just 5% of the time,
 # so this rule should seldom approve a model that is over the limit.
 
+
+# %% tags=["hide-input"]
+def draw_the_intervals(title):
+    fig, ax = plots.figure(title, height=2.8)
+    for row, each in enumerate(intervals.values()):
+        ax.plot([each.low, each.high], [row, row], "|-", color=COLORS["naive"], markersize=10)
+        ax.plot(each.estimate, row, "o", color=COLORS["naive"])
+    plots.label(ax, each.estimate, 1, "CV estimate", "naive", xytext=(0, 14), ha="center")
+    ax.axvline(bank_limit, color=COLORS["limit"], linestyle="--", linewidth=1)
+    plots.label(ax, bank_limit, 1.6, "Bank's limit", "limit")
+    ax.set(yticks=[0, 1], yticklabels=list(intervals), ylim=(-0.5, 1.8))
+    ax.set_xlabel("RMSE and naive 90% interval (thousands of dollars)")
+    ax.margins(x=0.25)
+    plots.thousands(ax.xaxis)
+    return fig, ax
+
+
+fig, ax = draw_the_intervals("This is what the appraiser sees. Is the true error inside?")
+show(fig, "intervals", "Each model's estimate and naive interval, beside the bank's limit.")
+
 # %% tags=["remove-input"]
 finding(
     "estimate-passes-interval-fails",
-    "The estimate is under the limit, but the interval is not, so we cannot promise.",
+    "On the farm sales, the CV estimate is under the bank's limit, but its interval is not, so we cannot promise.",
     interval.estimate < bank_limit < interval.high,
     f"The estimate is {dollars(interval.estimate)}, the interval's upper end is "
     f"{dollars(interval.high)}, and the limit is {dollars(bank_limit)}. The rule says "
@@ -182,7 +202,8 @@ finding(
 # farms that it might ever be asked about. A new sale's gap has two independent parts, the noise and
 # the distance from our curve to the fair one, and their squares add:
 #
-# $$\text{true RMSE}^2 = \text{noise}^2 + \text{mean of } (\text{our curve} - \text{fair price})^2 .$$
+# $$\begin{aligned} &\text{true RMSE}^2 = \text{noise}^2 \\
+#   &\quad + \text{mean of } (\text{our curve} - \text{fair price})^2 . \end{aligned}$$
 #
 # The scenario `Farmland` computes this exactly. As a check, we also appraise a million new farms.
 
@@ -192,33 +213,31 @@ true_rmse = {name: farmland.error_of(model) for name, model in fitted.items()}
 
 new_acres, new_price = kent_sample(1_000_000, noise_sd, seed + 1)
 measured = np.sqrt(np.mean((new_price - fitted[chosen].predict(new_acres)) ** 2))
-print(f"Exact: {true_rmse[chosen]:,.0f}   On a million new farms: {measured:,.0f}")
+print(f"Exact: {true_rmse[chosen]:,.0f}")
+print(f"On a million new farms: {measured:,.0f}")
 
 # %% tags=["hide-input"]
 truth = true_rmse[chosen]
 where = "above" if truth > interval.high else "below" if truth < interval.low else "inside"
-fig, ax = plots.figure(f"The chosen model's true error lies {where} its interval", height=3)
-for row, (name, each) in enumerate(intervals.items()):
-    ax.plot([each.low, each.high], [row, row], "|-", color=COLORS["naive"], markersize=10)
-    ax.plot(each.estimate, row, "o", color=COLORS["naive"])
-    ax.plot(true_rmse[name], row, "D", color=COLORS["truth"], markersize=7)
-plots.label(ax, each.estimate, 1, "CV estimate", "naive", xytext=(0, 14), ha="center")
-plots.label(ax, true_rmse[name], 1, "True error", "truth", xytext=(-4, -15))
-ax.axvline(bank_limit, color=COLORS["limit"], linestyle="--", linewidth=1)
-plots.label(ax, bank_limit, 1.6, "Bank's limit", "limit")
-ax.set(yticks=[0, 1], yticklabels=list(intervals), ylim=(-0.5, 1.8))
-ax.set_xlabel("RMSE and naive 90% interval (thousands of dollars)")
-ax.margins(x=0.2)
-plots.thousands(ax.xaxis)
+fig, ax = draw_the_intervals(f"The chosen model's true error lies {where} its interval")
+ax.plot(list(true_rmse.values()), [0, 1], "D", color=COLORS["truth"], markersize=7)
+plots.label(ax, true_rmse["Quadratic"], 1, "True error", "truth", xytext=(-4, -15))
 show(fig, "verdict", f"Both models' intervals and true errors. The chosen one's truth is {where}.")
 
 # %% tags=["remove-input"]
 finding(
     "kent-interval-misses",
-    "Our own interval misses the true error.",
+    "The naive interval from the farm sales misses the true error.",
     where != "inside",
     f"The {chosen.lower()} model's true RMSE is {dollars(truth)}, against an interval from "
     f"{dollars(interval.low)} to {dollars(interval.high)}.",
+)
+finding(
+    "quadratic-better",
+    "On the farm sales, the quadratic has the better CV score and the lower true error.",
+    chosen == "Quadratic" and true_rmse["Quadratic"] < true_rmse["Linear"],
+    f"The true RMSEs are {dollars(true_rmse['Quadratic'])} for the quadratic and "
+    f"{dollars(true_rmse['Linear'])} for the line.",
 )
 finding(
     "limit-unreachable",
@@ -341,6 +360,46 @@ say(f"""
 # - Ask how much noise the problem has. No model can get below it, and a score that does was lucky.
 # - Treat the naive interval as the least that your uncertainty could be.
 #
+# ## Check yourself
+
+# %% [markdown] tags=["question"]
+# Cross-validation fitted five models. Which one goes to the bank?
+#
+# - [ ] The one with the lowest held-out loss
+#   - That one met the easiest fold. Its low loss says more about those twenty farms than about the
+#     model.
+# - [x] A sixth, fitted to all the sales
+#   - We refit, since more rows should make a better model. So the model that we deliver is the one
+#     model that was never tested.
+# - [ ] The average of the five
+#   - That would be a different recipe from the one that we scored, and it gains nothing over one
+#     fit to all the rows.
+
+# %% [markdown] tags=["question"]
+# A sample happens to hold none of the farms with very odd prices. What happens to its naive
+# interval?
+#
+# - [ ] It is too low, but wider, to make up for it
+#   - The formula cannot know what is missing. It takes its width from the same tame losses.
+# - [ ] It is in the right place, since CV uses held-out farms
+#   - The held-out farms come from the same lucky sample, so every fold is easy.
+# - [x] It is too low and too narrow
+#   - The large losses raise both the mean and the standard deviation. Without them the two fall
+#     together.
+
+# %% [markdown] tags=["question"]
+# One 90% interval has missed the true error. What does that show about the method?
+#
+# - [x] Almost nothing
+#   - A 90% interval is allowed to miss one time in ten. Only the rate of misses over many samples
+#     can convict it.
+# - [ ] That its standard error is too small
+#   - It may be, but a correct standard error would also miss now and then.
+# - [ ] That the model is overfitted
+#   - Overfitting would raise the estimate and the true error alike. A miss is about the gap between
+#     them.
+
+# %% [markdown]
 # ## Exercises
 
 # %% [markdown] tags=["exercise"]
@@ -361,7 +420,14 @@ say(f"""
 more_acres, more_price = kent_sample(4 * n_farms, noise_sd, seed)
 options = {"loss": "rmse", "confidence_level": 0.9, "n_folds": 5, "rng": seed}
 larger = cvc.naive_cv(models["Quadratic"], more_acres, more_price, **options)
-answer(larger.high - larger.low)  # four times the rows give about half the width
+answer(larger.high - larger.low)
+
+# %% tags=["solution", "remove-input"]
+say(f"""
+    The first interval was {dollars(intervals["Quadratic"].high - intervals["Quadratic"].low)} wide.
+    A standard error falls with the square root of the rows, so four times the sales should give
+    about half the width. The two samples have their own luck, so the ratio is not exact.
+""")
 
 # %% [markdown] tags=["exercise"]
 # **3. Code.** Suppose that the bank asked only for the estimate, and said yes whenever it was under
@@ -370,3 +436,8 @@ answer(larger.high - larger.low)  # four times the rows give about half the widt
 
 # %% tags=["solution"]
 answer(((runs.estimate <= bank_limit) & (runs.true_error > bank_limit)).mean())
+
+# %% [markdown] tags=["solution"]
+# The estimate falls on either side of the truth about equally often. So when the truth is only just
+# over the limit, a rule that looks at the estimate alone approves the model in a large share of
+# samples. The rule that uses the upper end errs only when the interval misses above.

@@ -116,7 +116,7 @@ between = max(err_x.var(ddof=1) - within / n_responses, 0)
 low, high = np.sqrt(np.quantile(err_xy, [0.05, 0.95]))
 finding(
     "three-errors-differ",
-    "The true error varies from model to model, and mostly because of the prices, not the design.",
+    "The true error varies from model to model, mostly because of the responses and not the design.",
     within > between,
     f"With {n_features} features, nine in ten of these models have a true RMSE between {dollars(low)} and "
     f"{dollars(high)}. Redrawing the prices accounts for about {within / (within + between):.0%} of the "
@@ -195,7 +195,7 @@ show(
 # %% tags=["remove-input"]
 finding(
     "selection-easier",
-    "The difference between two recipes' scores is steadier than either score.",
+    "The difference between two recipes' CV scores is steadier than either score.",
     (full - lean).std() < min(lean.std(), full.std()),
     f"From sample to sample the two scores have standard deviations of {dollars(lean.std())} and "
     f"{dollars(full.std())}, and their difference one of {dollars((full - lean).std())}. The leaner "
@@ -318,6 +318,39 @@ finding(
 #   limit.
 # - Never offer an interval for the error as a range for single predictions.
 #
+# ## Check yourself
+
+# %% [markdown] tags=["question"]
+# The same farms are sold again on another day, and we refit. Which error changes?
+#
+# - [x] Only $\mathrm{Err}_{XY}$
+#   - New prices give a new model. The other two already average over prices.
+# - [ ] $\mathrm{Err}_{XY}$ and $\mathrm{Err}_X$
+#   - $\mathrm{Err}_X$ depends only on which farms were sold, and those are the same.
+# - [ ] All three
+#   - $\mathrm{Err}$ belongs to the recipe and the sample size. No data set can change it.
+
+# %% [markdown] tags=["question"]
+# Why is choosing between two recipes easier than measuring either one?
+#
+# - [ ] Because a comparison needs fewer folds
+#   - The folds are the same. It is the luck of the sample that behaves differently.
+# - [x] Because a lucky sample is lucky for both
+#   - The shared luck cancels in the difference, and stays in each score.
+# - [ ] Because the better recipe always scores better
+#   - Close recipes often swap places. It just matters little when they do.
+
+# %% [markdown] tags=["question"]
+# We collect a hundred times as many sales. Which interval becomes narrow?
+#
+# - [ ] The one for a single farm's price
+#   - That one is wide because prices are noisy, and more sales do not make the next one less so.
+# - [ ] Both
+#   - Only one of them is wide for lack of data.
+# - [x] The one for the model's error
+#   - It shrinks about tenfold. We come to know the error precisely, and it need not be small.
+
+# %% [markdown]
 # ## Exercises
 
 # %% [markdown] tags=["exercise"]
@@ -338,6 +371,11 @@ finding(
 n, p = 100, 50
 answer((1 + 1 / n) * (n - 2) / (n - p - 2))
 
+# %% [markdown] tags=["solution"]
+# That is about twice the noise. With two rows to a feature, not knowing the coefficients costs as
+# much as everything that the features cannot predict. The formula grows without limit as $p$ nears
+# $n - 2$.
+
 # %% [markdown] tags=["exercise"]
 # **3. Code.** Fit `quadratic` to `kent_sample(n_farms, noise_sd, seed)`, and appraise 200,000 new
 # farms from `kent_sample(200_000, noise_sd, seed + 1)`. What share of the appraisals are off by
@@ -347,3 +385,8 @@ answer((1 + 1 / n) * (n - 2) / (n - p - 2))
 model = clone(quadratic).fit(*kent_sample(n_farms, noise_sd, seed))
 new_acres, new_price = kent_sample(200_000, noise_sd, seed + 1)
 answer(np.mean(np.abs(new_price - model.predict(new_acres)) > bank_limit))
+
+# %% [markdown] tags=["solution"]
+# An RMSE is a typical gap, and not a largest one. Normal gaps exceed their own RMSE about a third
+# of the time. So a model that only just meets the limit is still off by more than the limit on
+# about one farm in three.

@@ -48,7 +48,7 @@ n_features = min(20, n_farms // 4)
 farmland = Farmland(n_farms, noise_sd, n_features)
 study = partial(cvc.coverage_study, confidence_level=0.9, rng=seed, n_jobs=-1)
 runs = study(farmland, [cvc.naive_cv], n_simulations=n_simulations)
-runs[["true_error", "low", "estimate", "high"]].head(4).round().astype(int)
+runs[["true_error", "low", "estimate", "high"]].head(4).map("{:,.0f}".format)
 
 # %% [markdown]
 # The picture below is our version of the paper's first figure, drawn for the farms. Each dot is one
@@ -64,7 +64,8 @@ claimed = np.array([(runs.low - runs.estimate).mean(), (runs.high - runs.estimat
 grid = np.quantile(runs.true_error, [0.002, 0.995])
 ratio = np.ptp(actual) / np.ptp(claimed)
 fig, ax = plots.figure(
-    f"The estimates spread {ratio:.2f} times as widely as the naive interval allows", height=4.2
+    f"The estimates stray {abs(ratio - 1):.0%} {'further' if ratio > 1 else 'less'} than the naive interval allows for",
+    height=4.2,
 )
 ax.fill_between(grid, *(line(grid) + actual[:, None]), color=COLORS["band"])
 ax.fill_between(
@@ -94,7 +95,7 @@ show(
 # %% tags=["remove-input"]
 finding(
     "naive-misses",
-    "The naive interval misses about twice as often as it promises.",
+    "On farms with many features, the naive 90% interval misses about twice as often as it promises.",
     round(missed.mean() / 0.1) == 2,
     f"With {n_farms} farms and {n_features} features, it missed {rate(missed)} of the time: {rate(runs.below)} below and "
     f"{rate(runs.above)} above.",
@@ -144,7 +145,8 @@ def held_out_losses(sales):
 rng = np.random.default_rng(seed)
 sales = farmland.draw(rng)
 package = cvc.naive_cv(LinearRegression(), sales.X, sales.y, loss="rmse", folds=folds)
-print(f"By hand: {np.sqrt(held_out_losses(sales).mean()):,.0f}   Package: {package.estimate:,.0f}")
+print(f"By hand: {np.sqrt(held_out_losses(sales).mean()):,.0f}")
+print(f"Package: {package.estimate:,.0f}")
 
 losses = np.array([held_out_losses(farmland.draw(rng)) for _ in range(4 * n_simulations)])
 inflation = n_farms * losses.mean(axis=1).var(ddof=1) / losses.var(ddof=1)
@@ -194,7 +196,7 @@ finding(
 # From here we use the paper's plainer version of the same problem, with standard normal features
 # and noise. First we vary the number of rows, for a few features and for many.
 
-# %%
+# %% tags=["hide-input"]
 sizes, widths = [40, 100, 200, 400, 1600], [2, 10, 20]
 grid_of_cases = {(p, n): LinearScenario(n, p) for p in widths for n in sizes}
 by_shape = cvc.summarize_coverage(study(grid_of_cases, [cvc.naive_cv], n_simulations=n_each))
@@ -205,7 +207,7 @@ fig, ax = plots.figure("Misses climb as rows get scarce for the features", heigh
 for p, style in zip(widths, [":", "--", "-"], strict=True):
     plots.draw_misses(ax, by_shape.loc[p], f"{p} features", linestyle=style)
 ax.legend(reverse=True, handlelength=3.5)
-ax.set(xlabel="Rows", title="Dashes: the promised 10%. Whiskers: Monte Carlo error")
+ax.set(xlabel="Rows", title="Level line: the promised 10%. Whiskers: Monte Carlo error")
 show(
     fig,
     "rows-and-features",
@@ -246,16 +248,16 @@ ax.plot(
 ax.plot(
     fold_counts, by_folds.below, "v:", color=COLORS["limit"], linewidth=1.3, label="Truth below"
 )
-ax.set(xlabel="Folds, for 100 rows and 20 features", title="Dashes: the promised 10%")
+ax.set(xlabel="Folds, for 100 rows and 20 features", title="Level line: the promised 10%")
 plots.label_ends(ax)
 show(fig, "folds", "Total misses stay well above 10% for every number of folds.")
 
 # %% tags=["remove-input"]
 finding(
     "folds-no-cure",
-    "No number of folds that we tried brings the misses under 15%.",
+    "No number of folds that we tried brings the naive 90% interval's misses under 15%.",
     by_folds.miss.min() > 0.15,
-    f"It misses {miss_rate(by_folds.loc[5])} of the time with 5 folds, {miss_rate(by_folds.loc[10])} with 10, and {miss_rate(by_folds.loc[100])} with "
+    f"With 100 rows and 20 features, it misses {miss_rate(by_folds.loc[5])} of the time with 5 folds, {miss_rate(by_folds.loc[10])} with 10, and {miss_rate(by_folds.loc[100])} with "
     f"leave-one-out. With 2 folds it misses {miss_rate(by_folds.loc[2])}.",
 )
 
@@ -318,7 +320,7 @@ say(f"""
 """)
 finding(
     "bank-misled",
-    "The upper end that we give the bank is too low about twice as often as promised.",
+    "On farms with many features, the naive interval's upper end is too low about twice as often as promised.",
     round(just_over.mean() / 0.05) == 2,
     f"The true error exceeds it in {rate(just_over)} of data sets, where 5% is promised. In those data sets it does so by "
     f"{dollars((runs.true_error - runs.high)[just_over].mean())} on average.",
@@ -341,6 +343,41 @@ finding(
 #   variance. The folds err together.
 # - Check the upper side by itself, since that is where a promise gets broken.
 #
+# ## Check yourself
+
+# %% [markdown] tags=["question"]
+# The folds share no rows. Why are their losses correlated?
+#
+# - [ ] Because the rows were not shuffled
+#   - Our rows are independent draws, and the correlation is there in any order.
+# - [x] Because each fold's rows help to train the other folds' models
+#   - When two rows sway each other's predictions, their losses rise and fall together.
+# - [ ] Because the features are correlated
+#   - The features can be independent. It is the fitting that ties the rows together.
+
+# %% [markdown] tags=["question"]
+# Which study has more to fear from the naive interval?
+#
+# - [ ] 200 rows and 4 features
+#   - With fifty rows to a feature, one row has little sway over the prediction for another.
+# - [x] 2,000 rows and 400 features
+#   - The inflation depends on features per row, and here that is ten times as large. The extra rows
+#     do not make up for it.
+# - [ ] They are about equal
+#   - The sample size alone is the wrong thing to look at. Compare the rows for each feature.
+
+# %% [markdown] tags=["question"]
+# Would leave-one-out remove the problem?
+#
+# - [ ] Yes, since each model lacks only one row
+#   - That removes the pessimism of training on fewer rows. Every row still helps to predict every
+#     other.
+# - [ ] Yes, since there is no luck in the folds
+#   - The luck of the folds was never the trouble. Averaging many shuffles would remove that too.
+# - [x] No, and it moves the misses to the dangerous side
+#   - The correlation stays, and the pessimism that cushioned the upper end goes.
+
+# %% [markdown]
 # ## Exercises
 
 # %% [markdown] tags=["exercise"]
@@ -360,6 +397,13 @@ finding(
 fewer = study(Farmland(n_farms, noise_sd, 5), [cvc.naive_cv], n_simulations=500)
 answer((fewer.below | fewer.above).mean())
 
+# %% tags=["solution", "remove-input"]
+say(f"""
+    With {n_features} features the rate was {rate(missed)}. Fewer features weaken the ties between
+    the losses, so the rate comes down toward 10%. It need not get there, since the losses are still
+    skewed.
+""")
+
 # %% [markdown] tags=["exercise"]
 # **3. Code.** In `runs`, divide each estimate's distance from its true error by its
 # `standard_error`. What is the standard deviation of these ratios? It would be 1 if the standard
@@ -367,3 +411,8 @@ answer((fewer.below | fewer.above).mean())
 
 # %% tags=["solution"]
 answer(((runs.estimate - runs.true_error) / runs.standard_error).std())
+
+# %% [markdown] tags=["solution"]
+# A value over 1 means that the estimates stray further from the truth than their standard errors
+# say. The correlation between losses accounts for part of the excess. The rest is the true error's
+# own variation, and the noise in the standard error itself.

@@ -75,7 +75,7 @@ for row in range(5):
             edgecolor=COLORS["data"],
             linewidth=0.5,
         )
-        ax.text(fold, y, role, color=roles[role][1], ha="center", va="center", size=10)
+        ax.text(fold, y, role, color=roles[role][1], ha="center", va="center")
 ax.plot([4.6, 4.6], [0.4, -3.4], color=COLORS["naive"])
 plots.label(ax, 4.6, -1.5, "Inner CV:\nthe estimate", "naive")
 plots.label(ax, 4.6, -4.6, "Outer test:\nthe check", "nested")
@@ -163,8 +163,8 @@ print(f"Package: estimate {package.estimate:.6f}, standard error {package.standa
 # classifier scored by its share of wrong calls, the *zero-one loss*, it also builds the interval on
 # an arcsine scale, as the authors do, where a proportion's variance does not depend on its size.
 #
-# Below are those rehearsals, one by one. On the website you can step through them, and watch how
-# slowly the average settles.
+# Below are those rehearsals. On the website you can step through them fit by fit, see which farms
+# each model learns from and is tested on, and watch how slowly the average settles.
 
 # %% tags=["hide-input"]
 steps = []
@@ -180,14 +180,18 @@ for count, (e_in, e_out, a, b) in enumerate(rehearsals, start=1):
         "estimate": estimate,
         "se": standard_error,
         "naive": naive,
+        "unclamped": np.sqrt(max((K - 1) / K * mean_gap, 0)),
     }
-    steps.append({key: round(float(value), 4) for key, value in values.items()})
+    shuffle, k = divmod(count - 1, K)
+    by_fold = np.split(e_in.round(2), np.delete(np.bincount(shuffles[shuffle]), k).cumsum()[:-1])
+    by_fold.insert(k, e_out.round(2))
+    steps.append({key: round(float(v), 4) for key, v in values.items()} | {"losses": by_fold})
 table = pd.DataFrame(steps, index=range(1, len(steps) + 1))
 fig, ax = plots.figure("Single rehearsals are wild; only their average means anything", height=3.6)
 ax.bar(table.index, table.a - table.b, color=COLORS["data"])
 ax.plot(table.index, table["mean"], color=COLORS["nested"], label="Running\nmean")
 ax.axhline(0, color=COLORS["truth"], linewidth=1)
-ax.set(xlabel="Rehearsal", ylabel="a − b (noise variance = 1)")
+ax.set(xlabel="Rehearsal", ylabel="Squared gap less the check’s\nnoise (noise variance = 1)")
 plots.label_ends(ax)
 alt = "Bars of a minus b jump above and below zero, while their running mean steadies."
 show(fig, "rehearsals", alt, widget="steps", data={"folds": K, "steps": steps})
@@ -228,7 +232,7 @@ fig, axes = plots.figure(
 for ax, method in zip(axes, ["naive_cv", "nested_cv"], strict=True):
     plots.draw_intervals(ax, first, method)
     plots.thousands(ax.yaxis)
-fig.supylabel("Interval − true RMSE (thousands of dollars)", size=11)
+fig.supylabel("Interval − true RMSE\n(thousands of dollars)")
 axes[1].set_xlabel("Data sets, in order of their estimate's error")
 show(
     fig,
@@ -241,14 +245,14 @@ naive, nested = (runs[runs.method == name] for name in ["naive_cv", "nested_cv"]
 widening = summary.width.nested_cv / summary.width.naive_cv
 finding(
     "nested-covers",
-    "Nested CV brings the total misses within the promise.",
+    "On farms with many features, nested CV brings the total misses within the promise.",
     summary.miss.nested_cv <= 0.1 < summary.miss.naive_cv,
     f"It missed {rate(nested.below | nested.above)} of the time, where the naive interval missed {rate(naive.below | naive.above)}. Its intervals were "
     f"{widening:.2f} times as wide.",
 )
 finding(
     "nested-lopsided",
-    "It misses above more than twice as often as below.",
+    "On farms with many features, nested CV misses above more than twice as often as below.",
     summary.above.nested_cv > 2 * summary.below.nested_cv,
     f"The truth lay above the interval {rate(nested.above)} of the time, and below it {rate(nested.below)}.",
 )
@@ -267,7 +271,7 @@ finding(
 # the interval's width depends on the random seed, and two analysts with the same data would tell
 # the bank different things. To see how much, we keep one set of sales and change only the seed.
 
-# %%
+# %% tags=["hide-input"]
 repeat_counts = [2, 10, 50, 200, 800]
 widths = pd.DataFrame(index=range(n_seeds), columns=repeat_counts, dtype=float)
 for count in repeat_counts:
@@ -299,7 +303,7 @@ show(
 # %% tags=["remove-input"]
 finding(
     "nested-repetitions",
-    "It takes hundreds of repetitions to steady the width to within a tenth.",
+    "It takes hundreds of repetitions to steady nested CV's width to within a tenth.",
     unsteadiness[50] > 0.1 >= unsteadiness[[200, 800]].min(),
     f"Over {n_seeds} seeds, the width's standard deviation is {unsteadiness[10]:.0%} of its mean at 10 repetitions, {unsteadiness[50]:.0%} at 50 and "
     f"{unsteadiness[200]:.0%} at 200.",
@@ -368,6 +372,42 @@ finding(
 # - Expect a large correction when features are many for the rows, and little otherwise.
 # - With skewed losses, do not take its upper end at face value.
 #
+# ## Check yourself
+
+# %% [markdown] tags=["question"]
+# In one rehearsal, what stands in for the true error?
+#
+# - [ ] The mean of the inner losses
+#   - That is the estimate under test. It plays the part of the CV score that we would have
+#     reported.
+# - [x] The mean loss on the outer fold
+#   - The model never saw those rows, so their mean is an unbiased, if noisy, measurement of its
+#     true error.
+# - [ ] The training error
+#   - That is biased low, and the method never uses it.
+
+# %% [markdown] tags=["question"]
+# One rehearsal gives a negative $a - b$. What does that mean?
+#
+# - [ ] There is a bug, since a squared error cannot be negative
+#   - The MSE cannot be. An unbiased estimate of it can.
+# - [ ] The naive interval is too wide
+#   - One rehearsal is far too noisy to show that.
+# - [x] The check happened to land near the estimate
+#   - It landed nearer than its own noise would usually allow. Such values must stay in, or the
+#     average would be too high.
+
+# %% [markdown] tags=["question"]
+# We raise the repetitions from 200 to 20,000. What happens to the interval?
+#
+# - [x] Its width stops depending on the seed
+#   - Repetitions measure the standard error more exactly. They do not reduce it.
+# - [ ] It becomes ten times narrower
+#   - Only new rows can narrow it. Every repetition reuses the same sales.
+# - [ ] It stops missing above more often than below
+#   - That comes from skew, and the interval is symmetric however many times we repeat.
+
+# %% [markdown]
 # ## Exercises
 
 # %% [markdown] tags=["exercise"]
@@ -385,6 +425,10 @@ finding(
 # %% tags=["solution"]
 answer(cvc.nested_cv(LinearRegression(), X, y, n_folds=5, rng=seed).n_fits)
 
+# %% [markdown] tags=["solution"]
+# A repetition needs one fit without each fold and one without each pair of folds, which is $5 + 10
+# = 15$. The count grows with the square of the folds, so ten folds take 55.
+
 # %% [markdown] tags=["exercise"]
 # **3. Code.** From `rehearsals`, compute the half-width of a 90% interval with $b$ left out and no
 # clamp: rescale the mean of $a$, take the root, and multiply by the normal quantile.
@@ -392,3 +436,11 @@ answer(cvc.nested_cv(LinearRegression(), X, y, n_folds=5, rng=seed).n_fits)
 # %% tags=["solution"]
 mean_a = np.mean([a for _, _, a, _ in rehearsals])
 answer(norm.isf(0.05) * np.sqrt((K - 1) / K * mean_a))
+
+# %% tags=["solution", "remove-input"]
+say(f"""
+    With $b$ taken off and the clamp, the half-width is {
+    norm.isf(0.05)
+    * package.standard_error:.3f}. The rest is the noise of checking against one small fold, which has
+    nothing to do with how far our estimate is from the truth.
+""")

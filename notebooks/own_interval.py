@@ -163,13 +163,13 @@ idea, naive, ours = (summary.xs(name, level=1) for name in ["Log scale", "naive_
 home, crowded = "100 rows, 20 features", "40 rows, 20 features"
 finding(
     "own-idea-helps",
-    "In every scenario, the idea misses above less often than the naive interval does.",
+    "In each of five scenarios, a log-scale interval with a formula for the inflation misses above less often than the naive interval does.",
     (idea.above < naive.above).all(),
-    f"On its home ground it misses {miss_rate(idea.loc[home], 'below')} below and {miss_rate(idea.loc[home], 'above')} above.",
+    f"With 100 rows and 20 features it misses {miss_rate(idea.loc[home], 'below')} below and {miss_rate(idea.loc[home], 'above')} above.",
 )
 finding(
     "own-idea-fails",
-    "With two rows to a feature, it misses below more than three times as often as promised.",
+    "With two rows to a feature, the log-scale interval misses below more than three times as often as promised.",
     idea.below[crowded] > 0.15,
     f"The rate is {miss_rate(idea.loc[crowded], 'below')}, where that of `assess` is {miss_rate(ours.loc[crowded], 'below')}.",
 )
@@ -200,7 +200,7 @@ print(f"Spread: {off.std():.2f}, where the idea allows for {believed:.2f}")
 # %% tags=["remove-input"]
 finding(
     "own-idea-diagnosed",
-    "Both suspects are guilty: the centre is too high, and it strays more than the formula allows.",
+    "With two rows to a feature, the log-scale interval's centre is too high, and it also strays more than the formula allows.",
     off.mean() > 2 * off.sem() and off.std() > believed,
     f"The centre is off by {plots.mean_of(off, '+.2f')}.",
 )
@@ -215,8 +215,8 @@ finding(
 # Here lies the trap. Once you repair the method to suit these five scenarios, they are no longer a
 # test of it, for the same reason that [a winner's score is no test of the
 # winner](choosing_models.ipynb). Keep them for tuning. Then freeze the method, write down new
-# scenarios, and run those once. We try to hold `assess` to the same rule, and its calibration page
-# says which scenarios shaped it.
+# scenarios, and run those once. We try to hold `assess` to the same rule, and [its calibration
+# page](../docs/calibration.md) says which scenarios shaped it.
 #
 # ## Which truth?
 #
@@ -246,6 +246,40 @@ for against in ["conditional", "design", "expected"]:
 # - Use a thousand simulations before you believe a difference of two points.
 # - Count any scenario that led you to change the method as part of the method.
 #
+# ## Check yourself
+
+# %% [markdown] tags=["question"]
+# A new method misses above 80% of the time, in every scenario. What should you suspect first?
+#
+# - [x] That it and the truth are in different units
+#   - A root against a square, say. A real fault in a method is seldom so large and so even.
+# - [ ] That the losses are skewed
+#   - Skew costs a few points, and not seventy.
+# - [ ] That there were too few simulations
+#   - Few simulations make a rate noisy, and could not carry it from 5% to 80%.
+
+# %% [markdown] tags=["question"]
+# You repair your method until it passes all five scenarios. What have you shown?
+#
+# - [ ] That it works on problems like those five
+#   - Less than that, for it has been fitted to the luck of these very draws too.
+# - [x] Not much, until it passes new ones
+#   - Scenarios that guided a change are part of the method. Freeze it, and test it once on others.
+# - [ ] That it is as good as `assess`
+#   - You would need its widths for that, and a test that neither was tuned to.
+
+# %% [markdown] tags=["question"]
+# Your method raised an error in 30 of 1,000 simulations. What should you report?
+#
+# - [ ] The rates from the other 970
+#   - Those alone flatter it, since the data sets on which a method gives up are seldom the easy
+#     ones.
+# - [ ] The rates from a seed that has no failures
+#   - That is picking a result for its outcome.
+# - [x] The rates, and the 30 failures beside them
+#   - The study counts them for you, and a reader needs both.
+
+# %% [markdown]
 # ## Exercises
 
 # %% [markdown] tags=["exercise"]

@@ -57,7 +57,7 @@ from cvcompanion.simulation import LinearScenario, paper_experiments
 # therefore differ from theirs, and those rows should agree with the paper in pattern, not to the
 # decimal.
 
-# %%
+# %% tags=["hide-input"]
 started = time.perf_counter()
 experiments = paper_experiments(rng=seed, communities_path=communities_path)
 penalties = {
@@ -65,7 +65,7 @@ penalties = {
     for name, scenario in experiments.items()
     if hasattr(scenario.estimator, "steps")
 }
-pd.Series(penalties, name="Penalty").to_frame()
+pd.Series(penalties, name="Penalty").map("{:.3f}".format).to_frame()
 
 # %% [markdown]
 # ## One coverage study, written out
@@ -143,7 +143,7 @@ show(fig, "opening", "CV estimates against true errors. Those far from the diago
 # %% tags=["remove-input"]
 finding(
     "opening-example",
-    "In the paper's opening example, a 90% interval misses about three times in ten.",
+    "In the paper's opening example, a naive 90% interval misses about three times in ten.",
     confidence_level == 0.9 and round(10 * missed.mean()) == 3,
     f"The truth lay below the naive interval {rate(opening.below)} of the time and above it "
     f"{rate(opening.above)}, for {rate(missed)} in all. The mean true error was "
@@ -194,30 +194,28 @@ finding(
     "paper-nested-lopsided",
     "With squared error, nested CV's misses fall mostly on the side that hurts.",
     squared.above.mean() > squared.below.mean(),
-    f"In those experiments the truth lay above its interval {rate(squared.above)} of the time and below it {rate(squared.below)}.",
+    f"In the paper's regression experiments the truth lay above its interval {rate(squared.above)} of the time and below it {rate(squared.below)}.",
 )
 
 # %% [markdown]
 # Read single bars with care. With few data sets and few repetitions, nested CV's rates are noisy
-# and its widths unsteady, so one family can land well off the promise. The project's
-# `docs/paper.md` has every rate at the paper's full size.
+# and its widths unsteady, so one family can land well off the promise. The manual has
+# [every rate at the paper's full size](../docs/paper.md).
 #
 # A good total can also hide an uneven split, which grows worse when the noise has heavier tails
 # than it does here. [Which interval should I use?](which_interval.ipynb) takes that up.
 #
-# The first table below gives the same misses as numbers, and the second judges the same intervals
+# The table gives the same misses as numbers, and on the right it judges the same intervals
 # against another target. That target is $\mathrm{Err}$, the true error averaged over all the data
 # sets of an experiment. It describes the recipe and not the model in hand, and it is the same
 # number for every data set.
 
-# %%
-coverage_table(summary)  # against each model's own true error
-
-# %%
-coverage_table(against_err)  # against the mean true error
+# %% tags=["hide-input"]
+targets = {"Its own model's error": summary, "The mean error": against_err}
+pd.concat({name: coverage_table(rates) for name, rates in targets.items()}, axis=1)
 
 # %% [markdown]
-# Where the two tables agree, the choice of target hardly matters: the interval is wide next to the
+# Where the two sides of the table agree, the choice of target hardly matters: the interval is wide next to the
 # differences between one data set's model and another's. Where they part, the models differ a good
 # deal, as they do when 40 rows must fit 21 coefficients.
 #
@@ -260,10 +258,10 @@ finding(
 # All three methods test models that were trained on fewer rows than the final one, and fewer rows
 # make a worse model. Ten-fold CV trains on 90% of them and data splitting on 80%, so both should lean
 # pessimistic, data splitting the more. Nested CV sees both training sizes and carries the trend
-# between them on to the full sample. In the table, which scrolls sideways on a phone, bias is the
+# between them on to the full sample. In the table, bias is the
 # estimate minus the true error, averaged over data sets.
 
-# %%
+# %% tags=["hide-input"]
 coverage_table(summary, "bias", "true_error", "estimate", "width").iloc[:, 2:]
 
 # %% tags=["remove-input"]
@@ -305,6 +303,40 @@ say(
 # - Before you rely on any method, run it on a simulation that resembles your own problem.
 #   `coverage_study` takes any estimator, and `Population` turns a large table into a scenario.
 #
+# ## Check yourself
+
+# %% [markdown] tags=["question"]
+# In the opening example, a naive 90% interval misses about three times in ten. Why?
+#
+# - [ ] Ninety rows are too few for any interval
+#   - A small sample calls for a wide interval. It does not force a wrong one.
+# - [x] The folds err together
+#   - A feature that is lucky in the whole data set is picked, and rewarded, in every fold.
+# - [ ] The penalty was tuned on the same data
+#   - It was chosen once beforehand, and then held fixed.
+
+# %% [markdown] tags=["question"]
+# Method A misses 10% of the time, and method B 3%. Both promise 10%. Which is better?
+#
+# - [ ] B, since it misses less
+#   - It may just be too wide. An interval from zero to infinity never misses.
+# - [ ] A, since it keeps its promise exactly
+#   - Perhaps, but its misses could all be on one side, and it could be the wider of the two.
+# - [x] We need their widths and their sides to say
+#   - Among methods that keep the promise on both sides, the narrowest is best.
+
+# %% [markdown] tags=["question"]
+# Why is data splitting's estimate more pessimistic than that of 10-fold CV?
+#
+# - [x] Its model learns from fewer rows
+#   - It trains on 80% of them, and each fold's model on 90%. Both are judged against the model that
+#     has them all.
+# - [ ] Its test set is smaller
+#   - That makes it noisier, and its interval wider, but adds no bias.
+# - [ ] Its losses are correlated
+#   - They are the one kind in this chapter that is not.
+
+# %% [markdown]
 # ## Exercises
 
 # %% [markdown] tags=["exercise"]
@@ -326,6 +358,10 @@ crowded = cvc.coverage_study(
 )
 answer((crowded.below | crowded.above).mean())
 
+# %% [markdown] tags=["solution"]
+# There are now only two rows to a feature, as in the paper's smallest experiment, and the rate is
+# about as bad as it was there. It is the ratio that counts, so having more rows has not helped.
+
 # %% [markdown] tags=["exercise"]
 # **3. Code.** By what factor would every naive interval in `opening` have to be stretched, about
 # its estimate, for 90% of them to cover?
@@ -333,3 +369,8 @@ answer((crowded.below | crowded.above).mean())
 # %% tags=["solution"]
 needed = (opening.true_error - opening.estimate).abs() / (opening.width / 2)
 answer(needed.quantile(0.9))
+
+# %% [markdown] tags=["solution"]
+# No data set can tell us this factor, since it needs the true errors. It is different for every
+# problem, so a fixed safety margin would be too much for some and too little for others. Nested CV
+# is a way to estimate it from the data in hand.

@@ -25,7 +25,7 @@ from sklearn.linear_model import Lasso, LinearRegression, Ridge
 
 import cvcompanion as cvc
 from cvcompanion import plots
-from cvcompanion.notebook import answer, finding, repeat, show
+from cvcompanion.notebook import answer, finding, repeat, say, show
 from cvcompanion.plots import COLORS, correlation, dollars, mean_of
 from cvcompanion.simulation import Farmland, LinearScenario
 from cvcompanion.simulation.farmland import fair_price
@@ -171,7 +171,7 @@ for ax, name, values in zip(
     plots.thousands(ax.xaxis)
     plots.thousands(ax.yaxis)
 axes[0].set_ylabel("CV estimate of the RMSE")
-fig.supxlabel("Our model's true RMSE (thousands of dollars)\nLine: estimate = truth", size=11)
+fig.supxlabel("Our model's true RMSE (thousands of dollars)\nLine: estimate = truth")
 show(fig, "imaginary", "Two shapeless clouds of estimates against true errors, which look alike.")
 
 
@@ -183,7 +183,7 @@ def within(values):
 r, r_text = correlation(within(real), within(err_xy))
 finding(
     "independence",
-    "Given the features, the CV estimate shows no correlation with the true error, to within three Monte Carlo errors.",
+    "For least squares, given the features, the CV estimate shows no correlation with the true error, to within three Monte Carlo errors.",
     abs(r) < 3 / np.sqrt(err_xy.size),
     f"Among auctions of the same farms, the correlation is {r_text}.",
 )
@@ -192,7 +192,7 @@ gaps = [
 ]
 finding(
     "imaginary-prices",
-    "The imaginary prices do as well as the real ones, to within three Monte Carlo errors.",
+    "Prices from an imaginary auction estimate our model's error as well as the real ones, to within three Monte Carlo errors.",
     abs(np.mean(gaps[0] - gaps[1])) < 3 * np.std(gaps[0] - gaps[1]) / np.sqrt(n_designs),
     f"The estimate from the real prices is on average {dollars(gaps[0].mean())} from our model's true RMSE, and the one from "
     f"the imaginary prices {dollars(gaps[1].mean())}. The difference is {mean_of(gaps[0] - gaps[1], ',.0f')} dollars.",
@@ -209,7 +209,8 @@ finding(
 # from a target, averaged over data sets. Independence lets us split the distance to
 # $\mathrm{Err}_{XY}$ at $\mathrm{Err}_X$, with no cross term:
 #
-# $$\mathbb{E}(\bar e - \mathrm{Err}_{XY})^2 = \mathbb{E}(\bar e - \mathrm{Err}_X)^2 + \mathbb{E}(\mathrm{Err}_X - \mathrm{Err}_{XY})^2 .$$
+# $$\begin{aligned} \mathbb{E}(\bar e - \mathrm{Err}_{XY})^2 = {} &\mathbb{E}(\bar e - \mathrm{Err}_X)^2 \\
+#   &+ \mathbb{E}(\mathrm{Err}_X - \mathrm{Err}_{XY})^2 . \end{aligned}$$
 #
 # The last term is positive, so the estimate is always further from the error we want than from its
 # average. The digest words this as a larger *variance*. An estimate has only one variance, whatever
@@ -221,7 +222,7 @@ finding(
 # error a charge for each coefficient, as AIC does. The *.632 bootstrap* blends the training error
 # with the error on rows left out of random resamples. All are built from least-squares residuals.
 
-# %%
+# %% tags=["hide-input"]
 err_x = err_xy.mean(axis=1, keepdims=True)
 others = (n_responses * err_x - err_xy) / (n_responses - 1)  # Err_X, from the other auctions
 its_noise = err_xy.var(axis=1, ddof=1, keepdims=True) / (n_responses - 1)
@@ -242,9 +243,9 @@ changes = [
 ]
 finding(
     "all-invariant",
-    "All four estimates are linearly invariant.",
+    "For least squares, CV, data splitting, Cp and the .632 bootstrap are all linearly invariant.",
     np.allclose(changes, 1),
-    f"Tilting the prices changes none by more than {np.abs(np.subtract(changes, 1)).max():.6%}.",
+    f"Adding a linear function of the features to the prices changes none by more than {np.abs(np.subtract(changes, 1)).max():.6%}.",
 )
 
 # %% tags=["hide-input"]
@@ -256,8 +257,8 @@ for ax, (name, by_target) in zip(axes.flat, mse.items(), strict=True):
     table = pd.DataFrame(by_target)
     ax.bar(targets, table.mean(), yerr=table.sem(), color=plots.method_color(name), width=0.6)
     ax.set_title(plots.method_name(name).rstrip("+"))
-fig.supylabel("MSE of the estimate (noise variance = 1)", size=11)
-fig.supxlabel("Target (whiskers: one Monte Carlo error)", size=11)
+fig.supylabel("MSE of the estimate (noise variance = 1)")
+fig.supxlabel("Target (whiskers: one Monte Carlo error)")
 show(fig, "targets", "For four methods, the bar for the conditional error is the tallest of three.")
 
 # %% tags=["remove-input"]
@@ -272,7 +273,7 @@ finding(
 rivals = {name: correlation(within(estimates[name]), within(err_xy)) for name in list(methods)[1:]}
 finding(
     "other-estimators",
-    "Data splitting, Cp and the bootstrap share the blindness, to the same precision.",
+    "Data splitting with a refit, Cp and the bootstrap show no correlation with the true error either, to within three Monte Carlo errors.",
     all(abs(r) < 3 / np.sqrt(err_xy.size) for r, _ in rivals.values()),
     f"Given the features, their correlations with the true error are {', '.join(text for _, text in rivals.values())}.",
 )
@@ -293,7 +294,7 @@ finding(
 # loop.
 
 
-# %%
+# %% tags=["hide-input"]
 def three_sources(n, rng):
     scenario = LinearScenario(n, n // 5)
     sample = scenario.draw(rng)
@@ -350,7 +351,7 @@ finding(
 # independent. We keep one design fixed, so that any correlation must come from the responses.
 
 
-# %%
+# %% tags=["hide-input"]
 def correlate(model, n_features, **settings):
     scenario = LinearScenario(100, n_features, model, coefficients=[0.3] * n_features, **settings)
     sample, pairs = scenario.draw(rng), []
@@ -408,7 +409,7 @@ show(
 # %% tags=["remove-input"]
 finding(
     "correlation-returns",
-    "A heavy ridge penalty, the lasso and a wrong model each bring a correlation of over three Monte Carlo errors.",
+    "A heavy ridge penalty, the lasso and a wrong model each bring a correlation between CV and the true error, of over three Monte Carlo errors.",
     all(
         abs(cases[name][0]) > 3 / np.sqrt(n_simulations)
         for name in ("Ridge, heavy", "Lasso", "Wrong model")
@@ -440,6 +441,43 @@ finding(
 #   the three errors are practically one.
 # - To learn about one particular model, test that model on rows that it has never seen.
 #
+# ## Check yourself
+
+# %% [markdown] tags=["question"]
+# We add 1,000 dollars an acre to every price, and cross-validate least squares again. What happens
+# to the score?
+#
+# - [ ] It rises, because the prices are more spread out
+#   - They are, but the fit follows the added line exactly, in every fold.
+# - [x] It stays exactly the same
+#   - The fits and the held-out prices tilt together, so no gap changes. That is linear invariance.
+# - [ ] It falls, because the signal is stronger
+#   - A stronger signal improves R², but the gaps themselves do not depend on it.
+
+# %% [markdown] tags=["question"]
+# Given the features, the estimate is independent of the true error. Does that make it a poor
+# estimate?
+#
+# - [ ] Yes: it carries no information about the error
+#   - It tells us how noisy the market is, and that is most of the error.
+# - [x] No: both are near the average error
+#   - What it cannot say is on which side of the average our own model fell. An interval has to
+#     leave room for that.
+# - [ ] Yes, and the bootstrap should be used instead
+#   - The bootstrap is built from the same residuals, and is blind in the same way.
+
+# %% [markdown] tags=["question"]
+# When do the three errors become practically one?
+#
+# - [ ] Whenever there are many rows
+#   - If the features grow with the rows, the model's own luck stays a fixed part of our
+#     uncertainty.
+# - [ ] When there are many folds
+#   - The three errors are properties of models and data. The folds play no part in them.
+# - [x] When there are many rows for each feature
+#   - Then every sample gives nearly the same model.
+
+# %% [markdown]
 # ## Exercises
 
 # %% [markdown] tags=["exercise"]
@@ -460,7 +498,12 @@ plain, moved = (
     cvc.naive_cv(Ridge(100), sales.X, y, loss="rmse", folds=folds).estimate
     for y in (sales.y, tilted)
 )
-answer(moved / plain)  # a linearly invariant estimate would give exactly 1
+answer(moved / plain)
+
+# %% [markdown] tags=["solution"]
+# A linearly invariant estimate would give exactly 1. Ridge shrinks the added slopes toward zero, so
+# it cannot follow the tilt, and what it leaves behind shows in the held-out gaps. Its score
+# therefore depends on where the fit is, and step 2 of the proof fails.
 
 # %% [markdown] tags=["exercise"]
 # **3. Code.** Confirm step 2. Cross-validate least squares on `sales.X` with the *residuals* of the
@@ -469,3 +512,11 @@ answer(moved / plain)  # a linearly invariant estimate would give exactly 1
 # %% tags=["solution"]
 residuals = sales.y - LinearRegression().fit(sales.X, sales.y).predict(sales.X)
 answer(cvc.naive_cv(LinearRegression(), sales.X, residuals, loss="rmse", folds=folds).estimate)
+
+# %% tags=["solution", "remove-input"]
+say(f"""
+    On the real prices the score is {
+    dollars(cvc.naive_cv(LinearRegression(), sales.X, sales.y, loss="rmse", folds=folds).estimate)
+}, the same number. We threw away everything that the model
+    learned, and cross-validation did not notice.
+""")

@@ -16,19 +16,23 @@ bank_limit = 350_000.0  # dollars
 seed = 18
 n_simulations = 400
 n_repeats = 30  # within nested CV; the paper uses 200
-n_shown = 100  # intervals in the figure with sliders
+n_each = (
+    400  # data sets for each setting of the sliders; the naive interval gets five times as many
+)
 
 # %% tags=["hide-input"]
 from functools import partial
 
 import numpy as np
 import pandas as pd
+from scipy.stats import norm
 from sklearn.linear_model import LinearRegression
 
 import cvcompanion as cvc
 from cvcompanion import plots
+from cvcompanion.intervals.assess import assess_at_levels
 from cvcompanion.intervals.covariance import summed_covariance
-from cvcompanion.notebook import answer, finding, say, show
+from cvcompanion.notebook import answer, finding, repeat, say, show
 from cvcompanion.plots import COLORS, dollars, miss_rate, rate
 from cvcompanion.simulation import Farmland, LinearScenario, LogisticScenario, kent_sample
 
@@ -76,12 +80,31 @@ show(fig, "all-methods", "Bars of misses below and above for nine methods, besid
 ours = summary.loc["assess"]
 finding(
     "assess-farms",
-    "On the farms, `assess` is within 2.5 points of its promise on each side, and no wider than nested CV.",
+    "On farms with many features, `assess` is within 2.5 points of its promise on each side, and no wider than nested CV.",
     max(abs(ours.below - 0.05), abs(ours.above - 0.05)) <= 0.025
     and ours.width <= summary.width.nested_cv,
     f"It missed {miss_rate(ours, 'below')} below and {miss_rate(ours, 'above')} above, and was {ours.width / summary.width.nested_cv:.2f} times as wide. It made "
     f"{ours.n_fits:,.0f} fits on average, where nested CV at the paper's settings makes 11,000.",
 )
+
+# %% [markdown]
+# Here are the first of those data sets, with the naive interval and with `assess`. Each interval is
+# drawn against its own model's true error. On the website you can add more, and watch the misses
+# pile up.
+
+# %% tags=["hide-input"]
+pair = {"naive_cv": "The usual interval", "assess": "The mended one"}
+fig, axes = plots.figure("Both promise to miss one time in ten", height=4.2, rows=2, sharey=True)
+strips = []
+for ax, (method, name) in zip(axes, pair.items(), strict=True):
+    plots.draw_intervals(ax, runs[runs.simulation < 100], method)
+    plots.thousands(ax.yaxis)
+    own = runs[runs.method == method].head(1000)
+    ends = own[["low", "high"]].div(own.true_error, axis=0).to_numpy().round(4)
+    strips.append({"name": name, "color": plots.method_color(method), "ends": ends})
+fig.supylabel("Interval − true RMSE\n(thousands of dollars)")
+alt = "Two rows of 90% intervals around a line for the truth. The coloured ones miss it."
+show(fig, "promise", alt, widget="promise", data={"methods": strips})
 
 # %% [markdown]
 # ## Why skew breaks the upper end
@@ -130,7 +153,7 @@ finding(
 # three things from them.
 #
 # **The centre.** Averaging over reshuffles removes the luck of the folds. The drop from the 5-fold
-# score to the 10-fold score shows what extra rows are worth, and most of that trend is carried on
+# score to the 10-fold score shows what extra rows are worth, and that trend is carried on
 # to the full sample.
 #
 # **The spread.** Once we take off each model's true error, two rows' losses are correlated only if
@@ -180,11 +203,12 @@ print(f"From the package:  {1 + summed_covariance(losses, folds)[0] / variance:.
 #
 # **The lean.** If the true error were higher than our estimate, the losses would be larger, and so
 # would the standard error. So `assess` lets the standard error grow on the way up to the upper end,
-# and shrink on the way down, at a rate set by the skewness of the losses. For squared and absolute
-# error it assumes some skew even when the sample shows little, since a lucky sample hides its skew
-# along with its large errors. The rates were tuned on a suite of scenarios. The project's
-# `docs/assess.md` gives every constant, and `docs/calibration.md` the full table, with the
-# scenarios that played no part in the tuning. The five below did play a part, on other draws.
+# and shrink on the way down, as it would if the losses had a gamma distribution with their
+# skewness. A lucky sample hides its skew along with its large errors, so for squared and absolute
+# error the upper end assumes somewhat more skew than the sample shows. How much more was tuned on a
+# suite of scenarios. The manual gives [every constant](../docs/assess.md), and [the results on
+# scenarios that played no part in the tuning](../docs/calibration.md). The five below did play a
+# part, on other draws.
 
 # %%
 cases = {
@@ -210,7 +234,7 @@ finding(
     "assess-heavy-tails",
     "With heavy tails, `assess` removes at least half of nested CV's excess misses above, but not all of them.",
     0 < mine.above.mean() - 0.05 <= (theirs.above.mean() - 0.05) / 2,
-    f"Over the last two scenarios the truth lay above nested CV's interval {rate(theirs.above)} of the time, and above that of `assess` {rate(mine.above)}, "
+    f"With t(5) and lognormal noise, the truth lay above nested CV's interval {rate(theirs.above)} of the time, and above that of `assess` {rate(mine.above)}, "
     f"which was {mine.width.median() / theirs.width.median():.2f} times as wide.",
 )
 
@@ -238,98 +262,116 @@ cvc.assess(quadratic, acres, mistyped, loss="rmse", rng=seed)
 #
 # ## See for yourself
 #
-# The figure shows a run of intervals from four methods, each measured from its own true error. On
-# the website, sliders change the rows, the features and the confidence level. Look for the corner
-# in which the naive interval is as good as any.
+# The figure shows a run of intervals from four methods, each as a multiple of its own true error.
+# On the website, sliders change the rows, the features and the confidence level. Look for the
+# corner in which the naive interval is as good as any. Two rates that differ by less than about
+# three times the figure after ± may differ only by chance.
 
 # %% tags=["hide-input"]
-four = [cvc.naive_cv, cvc.holdout, partial(cvc.nested_cv, n_repeats=n_repeats // 2), cvc.assess]
-row_counts, feature_counts, levels = [50, 100, 400], [2, 10, 20], [0.8, 0.9, 0.95]
-shapes = {f"{n} {p}": LinearScenario(n, p) for n in row_counts for p in feature_counts}
-shown = {
-    level: study(shapes, four, n_simulations=n_shown, confidence_level=level) for level in levels
-}
-names = list(shown[0.9].method.unique())
-cells = {
-    f"{shape} {level}": {
-        name: (rows[["low", "high"]].sub(rows.true_error, axis=0).T.to_numpy()).round(4)
-        for name, rows in of_shape.groupby("method")
-    }
-    for level, each in shown.items()
-    for shape, of_shape in each.groupby("scenario")
-}
-fig, axes = plots.figure(
-    "With 100 rows and 20 features, the naive interval is narrow and the holdout wide",
-    height=6.6,
-    rows=4,
-    sharey=True,
-)
-for ax, name in zip(axes, names, strict=True):
-    plots.draw_intervals(ax, shown[0.9][shown[0.9].scenario == "100 20"], name)
-fig.supylabel("90% interval − true squared error", size=11)
-styles = [
-    {"key": name, "name": plots.method_name(name), "color": plots.method_color(name)}
-    for name in names
-]
+names = ["naive_cv", "holdout", "nested_cv", "assess"]
+row_counts, feature_counts, levels = [40, 60, 100, 200, 400], [2, 5, 10, 20], [0.8, 0.9, 0.95]
+symmetric = [cvc.naive_cv, cvc.holdout, partial(cvc.nested_cv, n_repeats=n_repeats // 2)]
+reaches = np.outer(norm.isf((1 - np.array(levels)) / 2), [-1, 1])
+
+
+def ends_at_each_level(scenario, rng, *, only_naive=False):
+    """By method, level and end, as multiples of the true error."""
+    sample = scenario.draw(rng)
+    given = scenario.estimator, sample.X, sample.y
+    found = [method(*given, rng=rng) for method in symmetric[: 1 if only_naive else None]]
+    ends = [each.estimate + reaches * each.standard_error for each in found]
+    if not only_naive:
+        ends.append([(each.low, each.high) for each in assess_at_levels(*given, levels, rng)])
+    return np.array(ends) / scenario.true_error(sample)
+
+
+def described(ends):
+    below, above = np.mean(ends[:, 0] > 1), np.mean(ends[:, 1] < 1)
+    return {"below": below, "above": above, "total": len(ends), "ends": ends[:50].round(3)}
+
+
+cells = {}
+for n in row_counts:
+    for p in feature_counts:
+        once = partial(ends_at_each_level, LinearScenario(n, p))
+        by_method = list(repeat(once, n_each, seed).swapaxes(0, 1))
+        more = repeat(partial(once, only_naive=True), 4 * n_each, seed + 1)[:, 0]
+        by_method[0] = np.concatenate([by_method[0], more])
+        for place, level in enumerate(levels):
+            cells[f"{n} {p} {level}"] = [described(ends[:, place]) for ends in by_method]
+
+title = "With 100 rows and 20 features, the naive interval is narrow and the holdout wide"
+fig, axes = plots.figure(title, height=6, rows=4, sharey=True)
+for ax, name, cell in zip(axes, names, cells["100 20 0.9"], strict=True):
+    low, high = cell["ends"][np.argsort(cell["ends"].sum(axis=1))].T
+    colors = np.where((low > 1) | (high < 1), plots.method_color(name), "#C9C9C9")
+    ax.vlines(range(len(low)), low, high, colors=colors, linewidth=1.5)
+    ax.axhline(1, color=COLORS["truth"], linewidth=1)
+    ax.set_title(f"{plots.method_name(name)}: {cell['below'] + cell['above']:.0%} miss")
+    ax.set(xticks=[], ylim=(0, 3))
+fig.supylabel("90% interval ÷ true error")
+styles = [{"name": plots.method_name(name), "color": plots.method_color(name)} for name in names]
 data = {"n": row_counts, "p": feature_counts, "level": levels, "methods": styles, "cells": cells}
-show(
-    fig,
-    "sliders",
-    "Four rows of intervals around a line for the truth. Coloured ones miss it.",
-    widget="sliders",
-    data=data,
-)
+alt = "Four runs of intervals around a line for the truth. The coloured ones miss it."
+show(fig, "sliders", alt, widget="sliders", data=data)
 
 # %% [markdown]
 # ## The bank's two regrets
 #
 # The bank says yes when the upper end is within its limit. It regrets a *wrong yes*, when the true
-# error is over the limit, and a *wrong no*, when a good model is turned away. Any method can avoid
-# the first by being wide, and pays in the second. These curves come from the farms at the top of
-# this page. On the website you can move the limit.
+# error is over the limit, and a *wrong no*, when a good model is turned away. Raising a method's
+# upper end makes the first rarer and the second commoner. But a wide interval is not thereby a safe
+# one, for what counts is how often its upper end falls short. These curves come from the farms at
+# the top of this page. On the website you can move the limit.
 
 # %% tags=["hide-input"]
 limits = np.linspace(0.8, 1.8, 101) * noise_sd
-fig, axes = plots.figure(
-    "Fewer wrong approvals are bought with more wrong refusals", height=5.6, rows=2, sharex=True
-)
 bounds = {name: runs[runs.method == name] for name in names}
-for (name, rows), style in zip(bounds.items(), ["-", ":", "--", "-."], strict=True):
-    yes, good = (
-        rows.high.to_numpy() <= limits[:, None],
-        rows.true_error.to_numpy() <= limits[:, None],
-    )
-    for ax, wrong in zip(axes, [yes & ~good, good & ~yes], strict=True):
-        ax.plot(
-            limits,
-            wrong.mean(axis=1),
-            style,
-            color=plots.method_color(name),
-            label=plots.method_name(name),
-        )
-for ax, name in zip(axes, ["Wrong yes", "Wrong no"], strict=True):
-    ax.axvline(bank_limit, color=COLORS["limit"], linewidth=1)
-    ax.set_ylabel(name)
+good = bounds["assess"].true_error.to_numpy() <= limits[:, None]
+says_yes = {name: rows.high.to_numpy() <= limits[:, None] for name, rows in bounds.items()}
+wrong_yes = pd.DataFrame({name: (yes & ~good).mean(axis=1) for name, yes in says_yes.items()})
+wrong_no = pd.DataFrame({name: (good & ~yes).mean(axis=1) for name, yes in says_yes.items()})
+
+fig, axes = plots.figure(
+    "Both regrets peak where the limit is near the true error", height=5.2, rows=2, sharex=True
+)
+for ax, rates, title in zip(axes, [wrong_yes, wrong_no], ["Wrong yes", "Wrong no"], strict=True):
+    for name, style in zip(names, ["-", ":", "--", "-."], strict=True):
+        look = {"color": plots.method_color(name), "label": plots.method_name(name)}
+        ax.plot(limits, rates[name], style, **look)
+    ax.set_title(title)
     plots.percent(ax.yaxis)
+    plots.thousands(ax.xaxis)
 axes[0].legend()
-axes[1].set_xlabel("Limit on the RMSE (thousands of dollars)\nVertical line: the bank's own")
-plots.thousands(axes[1].xaxis)
+axes[1].set_xlabel("Limit on the RMSE (thousands of dollars)")
 data = {
-    "limit": bank_limit,
-    "range": [limits[0], limits[-1]],
+    "limits": limits.round(),
+    "start": wrong_yes.min(axis=1).argmax(),  # where every method has something to show
     "true_error": bounds["assess"].true_error.round().to_numpy(),
-    "methods": [style | {"high": bounds[style["key"]].high.round().to_numpy()} for style in styles],
+    "methods": [
+        style | {"high": rows.high.round().to_numpy()}
+        for style, rows in zip(styles, bounds.values(), strict=True)
+    ],
 }
-show(
-    fig,
-    "regrets",
-    "Rates of wrong yes and wrong no for four methods, over the bank's limit.",
-    widget="bank",
-    data=data,
+alt = "Rates of wrong yes and wrong no for four methods, over the bank's limit."
+show(fig, "regrets", alt, widget="bank", data=data)
+
+# %% tags=["remove-input"]
+finding(
+    "width-is-not-safety",
+    "The holdout interval is wider than those of nested CV and `assess`, and yet at its worst limit it gives more wrong approvals than either.",
+    all(
+        summary.width.holdout > summary.width[name]
+        and wrong_yes.holdout.max() > wrong_yes[name].max()
+        for name in ["nested_cv", "assess"]
+    ),
+    f"The highest rates of a wrong yes are {wrong_yes.holdout.max():.1%} for the holdout, {wrong_yes.nested_cv.max():.1%} for nested CV and "
+    f"{wrong_yes['assess'].max():.1%} for `assess`, each give or take about {100 * np.sqrt(0.05 * 0.95 / n_simulations):.0f} point.",
 )
 
 # %% [markdown]
-# Wrong refusals are common for every method when the limit is only a little above the true error.
+# The holdout's few test rows give it a very unsteady upper end, which is usually far too high and now
+# and then far too low. Wrong refusals are common for every method when the limit is only a little above the true error.
 # That is the honest state of things with so few sales: a model can be good enough without our being
 # able to show it. Last, here is what we would tell the bank about [the original
 # sales](farmland.ipynb).
@@ -355,7 +397,9 @@ say(f"""
 # | You want to know which of two models is better | `compare` |
 # | You tried several models, and will report the best | `leaderboard` |
 # | You have a frozen model and a test set | `assess_predictions` |
-# | The model will meet new groups, or predict the future | `assess` with `groups=` or `time=` |
+# | The model will serve groups that are not in your data | `assess` with `groups=` |
+# | Your rows come in groups, and the model will serve those same groups | `assess`, without `groups=` |
+# | The model will predict the future | `assess` with `time=` |
 # | You need a published method, and fits are cheap | `nested_cv` |
 # | You need a published method, and fits are dear | `corrected_t` |
 # | You can afford one fit, and have thousands of rows to spare | `holdout`, and deliver the tested model |
@@ -368,6 +412,43 @@ say(f"""
 # - With heavy tails, treat any upper bound as optimistic, and ask for a higher confidence level
 #   than you need.
 #
+# ## Check yourself
+
+# %% [markdown] tags=["question"]
+# Why does the interval of `assess` reach further above the estimate than below it?
+#
+# - [ ] To be cautious on the side that hurts
+#   - It aims at the same 5% on each side. A symmetric interval is the one that favours a side.
+# - [ ] Because CV trains on fewer rows than the final model
+#   - That makes CV too high, and `assess` deals with it by moving the centre down.
+# - [x] Because a low estimate comes with a small standard error
+#   - With skewed losses, the samples that fall short are also the surest of themselves, so the
+#     upper end needs more room.
+
+# %% [markdown] tags=["question"]
+# The result carries no note about a few rows holding most of the loss. Are we safe from heavy
+# tails?
+#
+# - [x] No: the wild rows may not have turned up yet
+#   - A sample without them looks exactly like one from a tame market. No method can tell the two
+#     apart.
+# - [ ] Yes, since `assess` checks for them
+#   - It can check only the rows that it has.
+# - [ ] Yes, if there are at least a hundred rows
+#   - If one row in a thousand is wild, most samples of a hundred hold none.
+
+# %% [markdown] tags=["question"]
+# You have fitted a model, frozen it, and collected 500 new rows. Which function fits the case?
+#
+# - [ ] `assess`
+#   - That is for a recipe that will be fitted to the rows that you give it. It would refit your
+#     model.
+# - [x] `assess_predictions`
+#   - Nothing is refitted, so the losses are independent, and only the skew is left to allow for.
+# - [ ] `nested_cv`
+#   - It measures the correlation that refitting causes, and here there is none.
+
+# %% [markdown]
 # ## Exercises
 
 # %% [markdown] tags=["exercise"]
@@ -384,7 +465,15 @@ say(f"""
 
 # %% tags=["solution"]
 options = {"loss": "rmse", "alternative": "less", "confidence_level": 0.99, "rng": seed}
-answer(cvc.assess(quadratic, acres, price, **options).high)
+surer = cvc.assess(quadratic, acres, price, **options)
+answer(surer.high)
+
+# %% tags=["solution", "remove-input"]
+say(f"""
+    That is {dollars(surer.high - bound.high)} above the 95% bound. The estimate has not moved. We
+    have only asked to be wrong one time in a hundred, and with skewed losses the last few points of
+    confidence are the dearest.
+""")
 
 # %% [markdown] tags=["exercise"]
 # **3. Code.** Assess the quadratic by absolute error, with `rng=seed`, on `mistyped` and on
@@ -399,3 +488,11 @@ highs = pd.Series(
     ]
 )
 answer(highs[0] / highs[1])
+
+# %% tags=["solution", "remove-input"]
+say(f"""
+    For the RMSE the same factor is {
+    cvc.assess(quadratic, acres, mistyped, loss="rmse", rng=seed).high
+    / cvc.assess(quadratic, acres, price, loss="rmse", rng=seed).high:.2f}. Squaring
+    lets one row outweigh all the others, and absolute error does not.
+""")

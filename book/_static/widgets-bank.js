@@ -1,33 +1,38 @@
 // Move the bank's limit, and count each method's wrong answers.
-cvcKit.define("bank", "Move the limit: how often is the bank told the wrong thing?", (data, parts) => {
-  const { chart, dollars, extent, slider } = cvcKit;
-  const [low, high] = extent([...data.range, data.limit]);
-  const step = 10 ** Math.floor(Math.log10((high - low) / 100));
-  const min = data.limit - step * Math.ceil((data.limit - low) / step);
-  const input = slider(parts.controls, "Limit", { min, max: high, step, value: data.limit }, dollars, draw);
-  const total = data.true_error.length;
-  const share = (test) => (100 * data.true_error.filter(test).length) / total;
+cvcKit.define("bank", "Move the limit: how often is the bank told the wrong thing?", (data, kit) => {
+  const { add, chart, dollars, extent, mark, rate } = cvcKit;
+  const { limits, true_error: truths } = data;
+  const limit = kit.slider("Limit", limits, data.start, dollars);
+  const share = (test) => truths.filter(test).length / truths.length;
+  const regrets = {
+    "Wrong yes": ({ high }, at) => share((truth, i) => high[i] <= at && truth > at),
+    "Wrong no": ({ high }, at) => share((truth, i) => high[i] > at && truth <= at),
+  };
+  const curves = Object.values(regrets).map((regret) =>
+    data.methods.map((method) => limits.map((at) => 100 * regret(method, at))),
+  );
+  const thousands = limits.map((at) => at / 1000);
+  const DASHES = ["none", "2 3", "7 4", "9 3 2 3"];
 
-  function draw() {
-    const limit = +input.value;
-    const rates = data.methods.map((method) => ({
-      ...method,
-      yes: share((truth, i) => method.high[i] <= limit && truth > limit),
-      no: share((truth, i) => method.high[i] > limit && truth <= limit),
-    }));
-    parts.picture.replaceChildren();
-    for (const [key, reach] of [["yes", 15], ["no", 100]]) {
-      const label = `Wrong ${key} (% of data sets)`;
-      const plot = chart(parts.picture, { x: [0, reach], y: [rates.length, -0.2], height: 190, xLabel: label, alt: label });
-      rates.forEach((rate, row) => {
-        plot.text(0, row, `${rate.name}: ${rate[key].toFixed(1)}%`, "start");
-        plot.line(0, row + 0.47, rate[key], row + 0.47, { stroke: rate.color, class: "colour", "stroke-width": 9 });
-      });
+  return () => {
+    const place = limits.indexOf(limit());
+    const names = Object.keys(regrets);
+    for (const [kind, panel] of kit.panels(names.map((name) => `${name} (%)`)).entries()) {
+      const top = 1.05 * Math.max(1, ...curves[kind].flat());
+      const axes = { x: extent(thousands), y: [0, top], xLabel: "Limit (thousands of dollars)" };
+      const plot = chart(panel, { ...axes, height: 150, alt: `${names[kind]}, over the limit` });
+      plot.line(thousands[place], 0, thousands[place], top, { class: "ink" });
+      const key = add(panel, "ul", { class: "cvc-key" });
+      for (const [i, { name, color }] of data.methods.entries()) {
+        const value = curves[kind][i][place];
+        plot.curve(thousands, curves[kind][i], { ...mark(color), "stroke-dasharray": DASHES[i] });
+        plot.dot(thousands[place], value, { ...mark(color), r: 4 });
+        const item = add(key, "li");
+        add(item, "span", { ...mark(color), "aria-hidden": "true" }, "● ");
+        item.append(`${name} ${rate(value / 100, truths.length)}`);
+      }
     }
-    const each = rates.map((r) => `${r.name} ${r.yes.toFixed(1)}% and ${r.no.toFixed(1)}%`);
-    parts.status.textContent =
-      `${share((truth) => truth <= limit).toFixed(0)}% of ${total} models truly meet a limit of ` +
-      `${dollars(limit)}. Wrong yes and wrong no: ${each.join("; ")}.`;
-  }
-  draw();
+    const good = Math.round(100 * share((truth) => truth <= limit()));
+    return `Of ${truths.length} models, ${good}% truly meet a limit of ${dollars(limit())}.`;
+  };
 });

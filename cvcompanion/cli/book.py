@@ -4,6 +4,7 @@ Each imports the publishing code when it runs, because that needs the ``book`` e
 """
 
 import argparse
+import os
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
@@ -29,7 +30,12 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     )
 
     lab = _add_book_command(commands, "lab", "open copies of the chapters in JupyterLab", _lab)
-    lab.add_argument("--no-open", action="store_true", help="write the copies, and stop")
+    mode = lab.add_mutually_exclusive_group()
+    mode.add_argument("--no-open", action="store_true", help="write the copies, and stop")
+    mode.add_argument(
+        "--edit", action="store_true", help="open the sources, and rebuild the site at each save"
+    )
+    lab.add_argument("--no-solutions", action="store_true", help="with --edit, as for build")
     lab.add_argument(
         "--jupyter",
         action="append",
@@ -102,8 +108,8 @@ def _natural(text: str) -> int:
 def _require_extra(extra: str, module: str) -> None:
     if find_spec(module) is None:
         raise CvcompanionError(
-            f"This command needs the {extra} extra. In the project's folder, run: "
-            f'pip install ".[{extra}]"'
+            f'This command needs the {extra} extra. Run pip install ".[{extra}]" in the project\'s '
+            f"folder, or add [{extra}] to the name of the wheel that you installed."
         )
 
 
@@ -111,10 +117,17 @@ def _book_and_options(arguments: argparse.Namespace) -> tuple["Book", "Options"]
     _require_extra("book", "jupyter_book")
     from cvcompanion.publishing.book import Book, Options
 
-    options = Options(
-        arguments.profile, dict(arguments.set), not arguments.no_solutions, arguments.force
-    )
-    return Book(arguments.folder.resolve()), options
+    book = Book(arguments.folder.resolve())
+    overrides = {name: _from_book(value, book.folder) for name, value in arguments.set}
+    return book, Options(arguments.profile, overrides, not arguments.no_solutions, arguments.force)
+
+
+def _from_book(value: str, folder: Path) -> str:
+    """Chapters run in the book's folder, but a file typed at the prompt is named from here."""
+    if not os.path.isfile(value):
+        return value
+    path = Path(os.path.abspath(value))
+    return path.relative_to(folder).as_posix() if path.is_relative_to(folder) else str(path)
 
 
 def _new(arguments: argparse.Namespace) -> None:
@@ -140,12 +153,19 @@ def _build(arguments: argparse.Namespace) -> None:
 
 def _lab(arguments: argparse.Namespace) -> None:
     book, options = _book_and_options(arguments)
-    from cvcompanion.publishing.lab import open_lab, write_working_copies
+    from cvcompanion.publishing.lab import open_copies, open_sources, write_working_copies
+    from cvcompanion.publishing.watching import rebuilding
 
+    if arguments.edit:
+        _require_extra("lab", "jupyterlab")
+        print(f"Each save rebuilds the site. Reload {book.html.as_uri()}/index.html", flush=True)
+        with rebuilding(book, options):
+            open_sources(book, arguments.jupyter)
+        return
     print(f"Your copies of the chapters are in {write_working_copies(book, options)}", flush=True)
     if not arguments.no_open:
         _require_extra("lab", "jupyterlab")
-        open_lab(book, arguments.jupyter)
+        open_copies(book, arguments.jupyter)
 
 
 def _export(arguments: argparse.Namespace) -> None:

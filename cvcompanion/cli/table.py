@@ -3,6 +3,7 @@
 import argparse
 import io
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from cvcompanion.cli.book import _require_extra
@@ -59,7 +60,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
     add = parser.add_argument_group("output").add_argument
     add("--json", action="store_true", help="print JSON instead of sentences")
-    add("--report", type=Path, metavar="OUT.html", help="also write a self-contained web page")
+    add("--report", type=Path, metavar="OUT", help="also write a report, as .html or .pdf")
 
 
 def _gap(text: str) -> float | str:
@@ -79,7 +80,8 @@ def _assess(arguments: argparse.Namespace) -> None:
 
         check_report(report)  # before the fits, which may take minutes
 
-    assessment = assess_table(path, **options)
+    with redirect_stdout(sys.stderr):  # what a model prints must not mix with the answer
+        assessment = assess_table(path, **options)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every console can show every name
     print(assessment.to_json() if as_json else assessment, flush=True)

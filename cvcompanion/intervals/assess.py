@@ -1,6 +1,6 @@
 """The recommended intervals. The method is this project's own; docs/assess.md has it in full."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -97,6 +97,19 @@ def assess(
     question = Question(contest.measures[0], (0,))
     evidence = contest.run([question], rng, n_jobs, max_fits).evidence(question)
     return interval_from("assess", evidence, question.measure, contest.data, level)
+
+
+def assess_at_levels(
+    estimator: Any, X: Any, y: ArrayLike, levels: Iterable[float], rng: Seed = None
+) -> list[Interval]:
+    """`assess` with its defaults, at several confidence levels from one set of fits."""
+    contest = make_contest([estimator], X, y, [None], None, [None])
+    question = Question(contest.measures[0], (0,))
+    evidence = contest.run([question], rng, None, None).evidence(question)
+    return [
+        interval_from("assess", evidence, question.measure, contest.data, Level(each, "two-sided"))
+        for each in levels
+    ]
 
 
 def compare(

@@ -2,6 +2,10 @@
 
 import hashlib
 import math
+import os
+import re
+import sys
+from collections.abc import Mapping
 from typing import Any
 
 from cvcompanion.errors import InputError
@@ -19,9 +23,18 @@ def answer(value: float) -> None:
     display_markdown(f"**Answer:** {format_answer(value)}", answer=float(value))
 
 
-def check(my_answer: Any, digest: str) -> None:
-    """Say whether a number is within about 1% of the answer behind ``digest``."""
-    display_markdown(_feedback(my_answer, digest))
+def check(my_answer: Any, digest: str, settings: Mapping[str, Any] | None = None) -> None:
+    """Say whether a number is within about 1% of the answer behind ``digest``.
+
+    That answer is for ``settings``, which are compared with the notebook's own. While nbgrader
+    marks a notebook, anything but a right answer raises an error, which is how it loses the point.
+    """
+    theirs = sys._getframe(1).f_globals
+    changed = {k: v for k, v in (settings or {}).items() if repr(theirs.get(k, v)) != repr(v)}
+    is_right = _matches(_as_number(my_answer), digest)
+    display_markdown(_praise(my_answer) if is_right else _help(my_answer, digest, changed))
+    if "NBGRADER_EXECUTION" in os.environ and not is_right:
+        raise AssertionError("This is not the answer.")
 
 
 def format_answer(value: float) -> str:
@@ -34,15 +47,55 @@ def digest_of(value: float, salt: str, steps_away: int = 0) -> str:
     return f"{salt}:{hashed[:16]}"
 
 
-def _feedback(my_answer: Any, digest: str) -> str:
+def _as_number(given: Any) -> float | None:
+    """Python reads 43,591 as a pair of numbers, and people write "$43,591" and "40%"."""
+    if isinstance(given, tuple):
+        given = ",".join(map(str, given))
+    if isinstance(given, str):
+        text = re.sub(r"[\s$%_]", "", given).replace("\N{MINUS SIGN}", "-")
+        if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", text):
+            text = text.replace(",", "")
+        if not re.fullmatch(r"-?\d*[.,]?\d+", text):
+            return None
+        return float(text.replace(",", ".")) / (100 if "%" in given else 1)
+    try:
+        return float(given)
+    except (TypeError, ValueError):
+        return None
+
+
+def _matches(value: float | None, digest: str) -> bool:
+    if value is None or not math.isfinite(value):
+        return False
+    salt, nearby = digest.partition(":")[0], range(-STEPS_ALLOWED, STEPS_ALLOWED + 1)
+    return any(digest_of(value, salt, steps) == digest for steps in nearby)
+
+
+def _praise(my_answer: Any) -> str:
+    if isinstance(my_answer, tuple):
+        return (
+            f"**Right.** To Python a comma makes a pair, so write `{_as_number(my_answer):.12g}`."
+        )
+    return "**Right.**"
+
+
+def _help(my_answer: Any, digest: str, changed: Mapping[str, Any]) -> str:
     if my_answer is ... or my_answer is None:
         return "Not answered yet: put your number in `my_answer`."
-    try:
-        value = float(my_answer)
-    except (TypeError, ValueError):
-        return "**Not yet:** the answer is a single number."
-    salt = digest.partition(":")[0]
-    nearby = range(-STEPS_ALLOWED, STEPS_ALLOWED + 1)
-    if math.isfinite(value) and any(digest_of(value, salt, steps) == digest for steps in nearby):
-        return "**Right.**"
+    value = _as_number(my_answer)
+    if value is None:
+        return "**Not yet:** the answer is a single number, with no commas in it."
+    if changed:
+        original = ", ".join(f"`{name} = {each!r}`" for name, each in changed.items())
+        return (
+            f"**This check cannot tell,** because you have changed the settings. It is for "
+            f"{original}. Put that back in the settings cell, and run the notebook again."
+        )
+    for factor, hint in [
+        (0.01, "That is a percentage. Give it as a share, such as 0.4 for 40%."),
+        (1000, "That is in thousands. Write the number in full."),
+        (-1, "The size is right. Look at the sign."),
+    ]:
+        if _matches(value * factor, digest):
+            return f"**Nearly.** {hint}"
     return "**Not yet.** An answer counts when it is within about 1% of ours."

@@ -9,11 +9,13 @@ from typing import Any
 import matplotlib.pyplot as plt
 from IPython.display import display
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from cvcompanion.errors import InputError
 from cvcompanion.notebook.outputs import RECORDS
+from cvcompanion.plots.wide import widen
 
-PIXELS_PER_INCH = 120
+PIXELS_PER_INCH = 96
 
 
 def show(fig: Figure, name: str, alt: str, *, widget: str | None = None, data: Any = None) -> None:
@@ -22,7 +24,7 @@ def show(fig: Figure, name: str, alt: str, *, widget: str | None = None, data: A
     Parameters
     ----------
     fig : matplotlib.figure.Figure
-        Its suptitle states the finding, and becomes the title of its slide.
+        Its suptitle states the finding, and becomes its caption and the title of its slide.
     name : str
         Names the figure's files; unique within the chapter.
     alt : str
@@ -34,48 +36,52 @@ def show(fig: Figure, name: str, alt: str, *, widget: str | None = None, data: A
     """
     if not re.fullmatch(r"[\w-]+", name):
         raise InputError(f"A figure's name takes letters, digits, - and _ only; got {name!r}.")
-    width, height = (round(inches * PIXELS_PER_INCH) for inches in fig.get_size_inches())
-    record = {
+    record: dict[str, Any] = {
         "name": name,
         "alt": " ".join(alt.split()),
         "title": " ".join(fig.get_suptitle().split()),
-        "width": width,
-        "height": height,
+        "labels": sorted({text.get_text() for text in fig.findobj(Text)}),
         "widget": widget,
         "data": json.dumps(data, allow_nan=False, separators=(",", ":"), default=_as_list),
     }
-    svg, png = _svg(fig), _save(fig, format="png")
-    record["untitled_svg"] = _untitled_svg(fig)
+    whole, png = _drawing(fig), _save(fig, format="png")
+    _remove_title(fig)
+    record["narrow"] = _drawing(fig)
+    widen(fig)
+    record["wide"] = _drawing(fig)
     plt.close(fig)
     display(
         {
-            "image/svg+xml": svg,
+            "image/svg+xml": whole["svg"],
             "image/png": base64.b64encode(png).decode("ascii"),
             "text/plain": record["alt"],
         },
-        metadata={RECORDS: {"figure": record}, "image/png": {"width": width, "alt": record["alt"]}},
+        metadata={
+            RECORDS: {"figure": record},
+            "image/png": {"width": whole["width"], "alt": record["alt"]},
+        },
         raw=True,
     )
 
 
-def _svg(fig: Figure, **options: Any) -> str:
+def _drawing(fig: Figure) -> dict[str, Any]:
+    width, height = (round(inches * PIXELS_PER_INCH) for inches in fig.get_size_inches())
     # A fixed salt and no date make the same figure give the same file.
     with plt.rc_context({"svg.hashsalt": "cvcompanion"}):
-        return _save(fig, format="svg", metadata={"Date": None}, **options).decode("utf-8")
+        svg = _save(fig, format="svg", metadata={"Date": None}).decode("utf-8")
+    return {"svg": svg, "width": width, "height": height}
 
 
-def _untitled_svg(fig: Figure) -> str:
-    """Draw the figure for a slide, whose heading already states the finding."""
-    titles = [text for text in fig.texts if text.get_text() == fig.get_suptitle()]
-    plt.setp(titles, visible=False)
-    svg = _svg(fig, bbox_inches="tight")
-    plt.setp(titles, visible=True)
-    return svg
+def _remove_title(fig: Figure) -> None:
+    """A page or a slide sets it in its own type."""
+    for title in [text for text in fig.texts if text.get_text() == fig.get_suptitle()]:
+        fig.set_figheight(fig.get_figheight() - title.get_window_extent().height / fig.dpi)
+        title.set(visible=False, in_layout=False)
 
 
 def _save(fig: Figure, **options: Any) -> bytes:
     buffer = io.BytesIO()
-    fig.savefig(buffer, dpi=2 * PIXELS_PER_INCH, facecolor="white", **options)
+    fig.savefig(buffer, dpi=2.5 * PIXELS_PER_INCH, facecolor="white", **options)
     return buffer.getvalue()
 
 

@@ -9,6 +9,7 @@ from cvcompanion.plots.style import (
     method_color,
     method_name,
     percent,
+    retitle,
     thousands,
 )
 from cvcompanion.plots.text import correlation, coverage_table, dollars, mean_of, miss_rate, rate
@@ -31,5 +32,6 @@ __all__ = [
     "miss_rate",
     "percent",
     "rate",
+    "retitle",
     "thousands",
 ]

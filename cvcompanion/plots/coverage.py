@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
-from cvcompanion.plots.style import COLORS, figure, label, method_color, method_name, percent
+from cvcompanion.plots.style import COLORS, figure, method_color, method_name, percent
 
 
 def draw_intervals(ax: Axes, runs: pd.DataFrame, method: str) -> None:
@@ -33,38 +33,30 @@ def miss_bars(summary: pd.DataFrame, title: str, *, promised: float = 0.05) -> F
     """Misses below (left) and above (right), with whiskers of one Monte Carlo error."""
     is_grouped = summary.index.nlevels == 2
     groups = summary.groupby(level=0, sort=False) if is_grouped else [("", summary)]
-    height = 1.7 + 0.23 * len(summary) + 0.27 * len(groups) * is_grouped
-    fig, ax = figure(title, height=height)
-    position = 0.0
-    ticks: dict[float, str] = {}
-    for name, rows in groups:
-        if is_grouped:
-            backing = {"facecolor": "white", "edgecolor": "none", "pad": 1}
-            label(
-                ax, 0, position + 0.2, str(name), "truth", xytext=(0, 0), ha="center", bbox=backing
-            )
-            position += 1.2
-        for method, row in zip(rows.index.get_level_values(-1), rows.itertuples(), strict=True):
+    height = 1.3 + 0.25 * len(summary) + 0.4 * len(groups) * is_grouped
+    fig, axes = figure(title, height=height, rows=len(groups), sharex=True, squeeze=False)
+    reach = 1.2 * max(2 * promised, summary[["below", "above"]].max(axis=None))
+    for ax, (name, rows) in zip(axes[:, 0], groups, strict=True):
+        methods = list(rows.index.get_level_values(-1))
+        for place, (method, row) in enumerate(zip(methods, rows.itertuples(), strict=True)):
             ax.barh(
-                position,
+                place,
                 [-row.below, row.above],
                 xerr=[row.below_se, row.above_se],
                 color=[(method_color(method), 0.5), (method_color(method), 1.0)],
-                height=0.75,
+                height=0.7,
                 error_kw={"linewidth": 1},
             )
-            ticks[position] = method_name(method)
-            position += 1
-    ax.set_yticks(list(ticks), list(ticks.values()))
-    reach = 1.2 * max(2 * promised, (summary[["below", "above"]].max(axis=None)))
-    ax.set(xlim=(-reach, reach), ylim=(position - 0.3, -0.7))
-    ax.set_xlabel(f"← truth below     truth above →\n(dashes: the promised {100 * promised:.3g}%)")
-    for side in (-promised, promised):
-        ax.axvline(side, color=COLORS["limit"], linestyle="--", linewidth=1)
-    ax.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], symmetric=True))
-    ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{abs(value):.0%}"))
-    ax.tick_params(axis="y", length=0)
-    ax.spines["left"].set_visible(False)
+        ax.set_yticks(range(len(methods)), map(method_name, methods))
+        ax.set(xlim=(-reach, reach), ylim=(len(methods) - 0.4, -0.6))
+        ax.set_title(str(name), loc="center", parse_math=False)
+        for side in (-promised, promised):
+            ax.axvline(side, color=COLORS["limit"], linestyle="--", linewidth=1)
+        ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], symmetric=True))
+        ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{abs(value):.0%}"))
+        ax.tick_params(axis="y", length=0)
+        ax.spines["left"].set_visible(False)
+    ax.set_xlabel(f"← Truth below · truth above →\nDashes: the promised {100 * promised:.3g}%")
     return fig
 
 

@@ -1,14 +1,21 @@
 """The book's one style."""
 
 import textwrap
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager, ttfFontProperty
+from matplotlib.ft2font import FT2Font
 from matplotlib.ticker import FuncFormatter, PercentFormatter
 
 WIDTH = 5.4  # inches; at this size the text is still legible on a phone
+TYPEFACE, FONTS = "Source Sans 3", Path(__file__).with_name("fonts")
+OURS = "cvcompanion"  # the label of a figure whose panels may be rearranged
 
 # After Okabe and Ito's colour-blind-safe palette. A method keeps its colour throughout the book.
 COLORS = {
@@ -39,19 +46,22 @@ METHODS = {
     "mallows_cp": ("Mallows' Cp", "cp"),
 }
 STYLE: dict[Any, Any] = {
-    "font.size": 11,
-    "axes.titlesize": 11,
+    "font.family": [TYPEFACE, "DejaVu Sans"],
+    "font.size": 11.5,
+    "figure.labelsize": "medium",
+    "mathtext.fontset": "custom",
+    "mathtext.rm": TYPEFACE,
+    "mathtext.it": f"{TYPEFACE}:italic",
+    "mathtext.cal": f"{TYPEFACE}:italic",
+    "axes.titlesize": "medium",
     "axes.titlelocation": "left",
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": "#777777",
     "axes.axisbelow": True,
-    "xtick.labelsize": 10.5,
-    "ytick.labelsize": 10.5,
     "lines.linewidth": 2,
     "lines.markersize": 5,
     "legend.frameon": False,
-    "legend.fontsize": 10.5,
 }
 
 
@@ -67,17 +77,32 @@ def figure(
     title: str, *, height: float = 3.6, rows: int = 1, columns: int = 1, **options: Any
 ) -> tuple[Figure, Any]:
     """A figure in the book's style, whose ``title`` states the finding."""
+    _load_fonts()
     mpl.rcParams.update(STYLE)
     fig = Figure(figsize=(WIDTH, height), layout="constrained")
-    fig.suptitle(
-        textwrap.fill(title, 48), x=0.01, ha="left", size=12, weight="bold", parse_math=False
-    )
+    fig.set_label(OURS)
+    retitle(fig, title)
     return fig, fig.subplots(rows, columns, **options)
+
+
+def retitle(fig: Figure, title: str) -> None:
+    fig.suptitle(
+        textwrap.fill(title, 62), x=0.01, ha="left", size=13, weight="bold", parse_math=False
+    )
+
+
+@cache
+def _load_fonts() -> None:
+    for path in sorted(FONTS.glob("*.otf")):
+        face = ttfFontProperty(FT2Font(str(path)))
+        # The semibold face serves for bold, or Matplotlib would warn that there is none.
+        weight = 700 if "Semibold" in path.name else 400
+        fontManager.ttflist.append(replace(face, name=TYPEFACE, weight=weight))
 
 
 def label(ax: Axes, x: float, y: float, text: str, color: str, **options: Any) -> None:
     """Name a line or a point where it stands, in place of a legend."""
-    defaults: dict[str, Any] = {"xytext": (5, 0), "va": "center", "size": 10.5, "parse_math": False}
+    defaults: dict[str, Any] = {"xytext": (5, 0), "va": "center", "parse_math": False}
     ax.annotate(
         text,
         (x, y),

@@ -3,7 +3,10 @@
 from importlib.resources import files
 from pathlib import Path
 
+from cvcompanion.plots.style import COLORS, FONTS
+
 MATHJAX_SCRIPT = "mathjax/tex-chtml-full.js"
+THEME = Path(__file__).with_name("theme")
 
 
 def mathjax_files() -> dict[str, bytes]:
@@ -17,3 +20,11 @@ def reveal_files() -> dict[str, bytes]:
     reveal = files("sphinx_revealjs") / "_static" / "revealjs"
     names = ("dist/reveal.js", "dist/reveal.css", "plugin/notes/notes.js", "LICENSE")
     return {f"reveal/{Path(name).name}": (reveal / name).read_bytes() for name in names}
+
+
+def font_files() -> dict[str, bytes]:
+    """The figures' typeface and colours, for the text around them."""
+    palette = "".join(f"--{name.replace('_', '-')}: {color}; " for name, color in COLORS.items())
+    css = (THEME / "fonts.css").read_text(encoding="utf-8") + f":root {{ {palette}}}\n"
+    fonts = {f"fonts/{path.name}": path.read_bytes() for path in FONTS.iterdir()}
+    return fonts | {"fonts.css": css.encode()}

@@ -1,5 +1,6 @@
 """A book's folder: its pages in order, and its settings files."""
 
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -68,16 +69,16 @@ class Book:
             entries = parse_toc_data(self.settings("_toc.yml", dict))
         except MalformedError as error:
             raise InputError(f"_toc.yml cannot be used: {error}") from error
-        names = [entry.removesuffix(".py").removesuffix(".md") for entry in entries]
-        return {name: self._source(name) for name in names}
+        return {re.sub(r"\.(py|ipynb|md)$", "", entry): self._source(entry) for entry in entries}
 
     @property
     def chapters(self) -> list[Path]:
-        return [source for source in self.pages.values() if source.suffix == ".py"]
+        return [source for source in self.pages.values() if source.suffix != ".md"]
 
     def chapters_named(self, names: list[str]) -> list[Path]:
         """Find chapters by name or file name, whether or not ``_toc.yml`` lists them."""
-        sources = {path.stem: path for path in (self.folder / "notebooks").glob("*.py")}
+        unlisted = [*self.folder.glob("notebooks/*.ipynb"), *self.folder.glob("notebooks/*.py")]
+        sources = {path.stem: path for path in [*unlisted, *self.chapters]}
         stems = [Path(name).stem for name in names]
         require_known(stems, sources, "chapter")
         return [sources[stem] for stem in stems]
@@ -96,8 +97,14 @@ class Book:
             raise InputError(f"{name} must hold {expected}.")
         return content
 
-    def _source(self, page: str) -> Path:
-        source = self.folder / (page + (".py" if page.startswith("notebooks/") else ".md"))
-        if not source.is_file():
-            raise InputError(f"_toc.yml lists {page}, but {source} does not exist.")
-        return source
+    def _source(self, entry: str) -> Path:
+        is_chapter = Path(entry).parent == Path("notebooks")
+        suffixes = (".py", ".ipynb", ".md") if is_chapter else (".md",)
+        names = [entry] if entry.endswith(suffixes) else [entry + suffix for suffix in suffixes]
+        for name in names:
+            if (self.folder / name).is_file():
+                return self.folder / name
+        advice = "" if is_chapter else " A chapter with code goes straight in notebooks/."
+        raise InputError(
+            f"_toc.yml lists {entry}, but {self.folder / names[0]} does not exist.{advice}"
+        )

@@ -6,19 +6,38 @@ from pathlib import Path
 from typing import Any
 
 import jupytext
+import nbformat
 from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from cvcompanion.errors import InputError
 from cvcompanion.notebook.outputs import RECORDS
+from cvcompanion.publishing.images import inline_images
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+TITLE = re.compile(r"^# (.+)", re.MULTILINE)
 
 
 def read_chapter(source: Path) -> NotebookNode:
-    notebook = jupytext.reads(source.read_text(encoding="utf-8-sig"), fmt="py:percent")
-    notebook.metadata = {"kernelspec": KERNEL}
-    for cell in notebook.cells:
-        cell.metadata.setdefault("tags", [])  # Papermill expects them.
-    return notebook
+    """A percent-format script or an ``.ipynb`` file, with its images and without any outputs."""
+    try:
+        text = source.read_text(encoding="utf-8-sig")
+        is_script = source.suffix == ".py"
+        read = jupytext.reads(text, fmt="py:percent") if is_script else nbformat.reads(text, 4)
+    except (ValueError, nbformat.ValidationError) as error:
+        raise InputError(f"{source.name} cannot be read as a notebook: {error}") from error
+    cells = []
+    for cell in read.cells:
+        tags = list(cell.metadata.get("tags", []))
+        if cell.cell_type == "code" and "injected-parameters" not in tags:
+            cells.append(new_code_cell(cell.source, metadata={"tags": tags}))
+        elif cell.cell_type != "code":
+            prose = inline_images(cell, source.parent)
+            cells.append(new_markdown_cell(prose, metadata={"tags": tags}))
+    if not TITLE.search(prose_of(cells)):
+        title = source.stem.replace("_", " ").capitalize()
+        cells.insert(0, new_markdown_cell(f"# {title}", metadata={"tags": []}))
+    return new_notebook(cells=cells, metadata={"kernelspec": KERNEL})
 
 
 def has_tag(cell: NotebookNode, tag: str) -> bool:
@@ -34,7 +53,7 @@ def without_solutions(cells: Iterable[NotebookNode]) -> list[NotebookNode]:
 
 
 def title_of(notebook: NotebookNode) -> str:
-    heading = re.search(r"^# (.+)", prose_of(notebook.cells), re.MULTILINE)
+    heading = TITLE.search(prose_of(notebook.cells))
     return heading[1].strip() if heading else "Untitled"
 
 

@@ -1,70 +1,78 @@
 """An executed chapter as the MyST Markdown of its page."""
 
-import posixpath
-import re
+import base64
+from dataclasses import replace
 from html import escape
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from nbformat import NotebookNode
 
 from cvcompanion.publishing.book import Options
-from cvcompanion.publishing.cells import has_tag, record_of, without_solutions
+from cvcompanion.publishing.cells import TITLE, has_tag, record_of, without_solutions
 from cvcompanion.publishing.execution import without_colours
+from cvcompanion.publishing.figure_blocks import figure_block, shown_figures
+from cvcompanion.publishing.images import data_address
 from cvcompanion.publishing.myst import fenced, folded, raw_html, scrolling
+from cvcompanion.publishing.questions import question_markdown
 from cvcompanion.publishing.runs import Run
+
+PICTURES = ("image/svg+xml", "image/png", "image/jpeg", "image/gif")
 
 
 def published_cells(run: Run, options: Options) -> list[NotebookNode]:
     return run.notebook.cells if options.solutions else without_solutions(run.notebook.cells)
 
 
-def chapter_page(run: Run, options: Options) -> str:
-    blocks = []
+def chapter_page(run: Run, options: Options, links: dict[str, str]) -> str:
+    """``links`` go under the title, by their text."""
     cells = published_cells(run, options)
+    setup, blocks = _setup_cells(cells), []
     for is_solution, group in groupby(cells, lambda cell: has_tag(cell, "solution")):
-        content = [block for cell in group for block in _cell_blocks(cell, run)]
+        content = []
+        for cell in group:
+            if setup and cell is setup[0]:
+                content += _setup_blocks(setup, options)
+            elif cell not in setup:
+                content += _cell_blocks(cell, run)
         blocks += folded("Solution", "cvc-solution", content) if is_solution else content
-    byline = raw_html(
-        f'<p class="cvc-run">Computed with the <b>{escape(options.profile)}</b> profile. '
-        f'<a href="{escape(run.name)}.ipynb" download>Download the notebook</a></p>'
+    anchors = (
+        f'<a href="{escape(address)}"{" download" * (text == "Download")}>{text}</a>'
+        for text, address in links.items()
     )
+    byline = raw_html(f'<p class="cvc-run">{" ".join(anchors)}</p>')
     page = "\n\n".join(blocks) + "\n"
-    return re.sub(r"(?m)^# .+", lambda title: f"{title[0]}\n\n{byline}\n", page, count=1)
+    return TITLE.sub(lambda title: f"{title[0]}\n\n{byline}\n", page, count=1)
 
 
-def figure_path(run: Run, output: NotebookNode) -> str:
-    """Return the place of a figure's SVG file within the site."""
-    return f"_images/{run.name}/{record_of(output, 'figure')['name']}.svg"
+def _setup_cells(cells: list[NotebookNode]) -> list[NotebookNode]:
+    """The parameters, and the folded cells without output that follow them."""
+    for place, cell in enumerate(cells):
+        if has_tag(cell, "parameters") and not has_tag(cell, "remove-cell"):
+            later = cells[place + 1 :]
+            return [cell, *takewhile(lambda c: has_tag(c, "hide-input") and not c.outputs, later)]
+    return []
 
 
-def figure_block(run: Run, output: NotebookNode, page: str, *, interactive: bool) -> str:
-    figure = record_of(output, "figure")
-    address = posixpath.relpath(figure_path(run, output), posixpath.dirname(page) or ".")
-    attributes = (
-        f'src="{escape(address)}" alt="{escape(figure["alt"])}" '
-        f'width="{figure["width"]}" height="{figure["height"]}"'
+def _setup_blocks(cells: list[NotebookNode], options: Options) -> list[str]:
+    note = raw_html(
+        "<p>Every number on this page was computed from these settings. The sizes of the "
+        f"simulations are those of the book's {escape(options.profile)} profile.</p>"
     )
-    if not (interactive and figure["widget"]):
-        return raw_html(f'<img class="cvc-figure" {attributes}>')
-    data = figure["data"].replace("<", r"\u003c")
-    return raw_html(
-        f'<div class="cvc-widget" data-widget="{escape(figure["widget"])}">'
-        f'<script type="application/json">{data}</script>'
-        f'<img class="cvc-still" {attributes}></div>'
-    )
+    code = [fenced("ipython3", cell.source) for cell in cells]
+    return folded("Settings and imports", "cvc-code", [note, *code])
 
 
 def _cell_blocks(cell: NotebookNode, run: Run) -> list[str]:
     if has_tag(cell, "remove-cell") or not cell.source.strip():
         return []
     if cell.cell_type != "code":
-        return [cell.source]
+        return [question_markdown(cell.source) if has_tag(cell, "question") else cell.source]
     code = [fenced("ipython3", cell.source)]
     outputs = [] if has_tag(cell, "remove-output") else _output_blocks(cell.outputs, run)
     if has_tag(cell, "remove-input"):
         return outputs
     if has_tag(cell, "hide-input"):
-        return folded("Show the code", "cvc-code", code) + outputs
+        return outputs + folded("Show the code", "cvc-code", code)
     return code + outputs
 
 
@@ -80,17 +88,22 @@ def _output_blocks(outputs: list[NotebookNode], run: Run) -> list[str]:
 
 def _display_block(output: NotebookNode, run: Run) -> str:
     data = output.get("data", {})
-    if record_of(output, "figure"):
-        return figure_block(run, output, run.page, interactive=True)
+    if figure := record_of(output, "figure"):
+        shown = shown_figures(run.notebook.cells)[figure["name"]]
+        return figure_block(run, replace(shown, figure=figure), run.page)
+    if finding := record_of(output, "finding"):
+        opening = f'<div class="cvc-finding" id="finding-{escape(finding["key"])}">'
+        return "\n\n".join([raw_html(opening), data["text/markdown"], raw_html("</div>")])
     if "text/markdown" in data:
         return data["text/markdown"]
     if "text/html" in data:
         return scrolling(data["text/html"])
-    if "image/png" in data:
-        address = f"data:image/png;base64,{data['image/png']}"
-        return raw_html(
-            f'<img class="cvc-figure" src="{address}" alt="The plot of the code above">'
-        )
+    if "text/latex" in data:
+        return data["text/latex"].strip()
+    for kind in filter(data.__contains__, PICTURES):
+        content = data[kind].encode() if kind.endswith("xml") else base64.b64decode(data[kind])
+        address = data_address(kind, content)
+        return raw_html(f'<img class="cvc-picture" src="{address}" alt="The output of the code">')
     return _text_block(data.get("text/plain", ""))
 
 

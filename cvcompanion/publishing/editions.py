@@ -1,33 +1,40 @@
 """A chapter as a notebook to hand out, with its solutions or with blanks for them."""
 
 import copy
-import hashlib
-from collections.abc import Mapping
-from itertools import groupby
+from collections.abc import Mapping, Sequence
 
 import nbformat
 from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat.v4 import new_notebook
 
-from cvcompanion.notebook.exercises import digest_of
 from cvcompanion.notebook.outputs import RECORDS, for_jupyter
-from cvcompanion.publishing.cells import KERNEL, has_tag, markdown_outputs, records
+from cvcompanion.publishing.book import Book
+from cvcompanion.publishing.cells import KERNEL, has_tag, markdown_outputs
+from cvcompanion.publishing.course_files import files_for
+from cvcompanion.publishing.homework import with_blanks
 from cvcompanion.publishing.links import resolve_links
+from cvcompanion.publishing.questions import question_markdown
 from cvcompanion.publishing.runs import Run
 
 
-def handouts(runs: list[Run]) -> dict[str, bytes]:
-    return {
-        f"{edition}/{run.name}.ipynb": handout(run, runs, solutions=edition == "instructor")
-        for edition in ("student", "instructor")
-        for run in runs
-    }
+def handouts(book: Book, runs: list[Run]) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    for edition, solutions in {"student": False, "instructor": True}.items():
+        own = {f"{run.name}.ipynb": handout(run, runs, solutions=solutions) for run in runs}
+        own |= files_for(book, runs, solutions=solutions)
+        files |= {f"{edition}/{name}": content for name, content in own.items()}
+    return files
 
 
-def handout(run: Run, beside: list[Run], *, solutions: bool) -> bytes:
+def handout(
+    run: Run, beside: list[Run], *, solutions: bool, opening: Sequence[NotebookNode] = ()
+) -> bytes:
     """Return an ``.ipynb`` file that links only to the notebooks beside it."""
-    cells = run.notebook.cells if solutions else _with_blanks(run)
-    return notebook_file(cells, run.page, {other.page: f"{other.name}.ipynb" for other in beside})
+    title, *cells = run.notebook.cells if solutions else with_blanks(run)
+    addresses = {other.page: f"{other.name}.ipynb" for other in beside}
+    # A first cell of code may need what the opening sets up.
+    first = [title, *opening] if title.cell_type == "markdown" else [*opening, title]
+    return notebook_file([*first, *cells], run.page, addresses)
 
 
 def notebook_file(cells: list[NotebookNode], page: str, addresses: Mapping[str, str]) -> bytes:
@@ -39,12 +46,12 @@ def notebook_file(cells: list[NotebookNode], page: str, addresses: Mapping[str, 
     cells = copy.deepcopy(cells)
     for position, cell in enumerate(cells):
         cell.id = f"cell-{position}"
-        is_folded = has_tag(cell, "remove-input") or has_tag(cell, "hide-input")
-        cell.metadata = {"tags": cell.metadata.get("tags", [])}
+        cell.metadata = {k: v for k, v in cell.metadata.items() if k in ("tags", "nbgrader")}
+        if has_tag(cell, "question"):
+            cell.source = question_markdown(cell.source)
         if cell.cell_type == "markdown":
             cell.source = adapted(cell.source)
-        if is_folded and cell.get("outputs"):
-            cell.metadata.jupyter = {"source_hidden": True}
+        _fold(cell)
         for data in markdown_outputs(cell):
             data["text/markdown"] = adapted(data["text/markdown"])
         for output in cell.get("outputs", []):
@@ -54,23 +61,14 @@ def notebook_file(cells: list[NotebookNode], page: str, addresses: Mapping[str, 
     return nbformat.writes(new_notebook(cells=cells, metadata=metadata)).encode() + b"\n"
 
 
-def _with_blanks(run: Run) -> list[NotebookNode]:
-    cells: list[NotebookNode] = []
-    for is_solution, group in groupby(run.notebook.cells, lambda cell: has_tag(cell, "solution")):
-        if is_solution:
-            salt = hashlib.sha256(f"{run.name} {len(cells)} {run.parameters}".encode())
-            cells.append(_blank(list(group), salt.hexdigest()[:8]))
-        else:
-            cells += group
-    return cells
-
-
-def _blank(solution: list[NotebookNode], salt: str) -> NotebookNode:
-    if answers := records(solution, "answer"):
-        return new_code_cell(
-            "from cvcompanion.notebook import check\n\n"
-            f'my_answer = ...\ncheck(my_answer, "{digest_of(answers[-1], salt)}")'
-        )
-    if any(cell.cell_type == "code" and not has_tag(cell, "remove-input") for cell in solution):
-        return new_code_cell("# Your code")
-    return new_markdown_cell("*Your answer:*")
+def _fold(cell: NotebookNode) -> None:
+    """Jupyter shows only the first line of a folded cell, and Colab only its title."""
+    if has_tag(cell, "solution") and cell.cell_type == "markdown":
+        cell.source = f"<details><summary>Solution</summary>\n\n{cell.source}\n\n</details>"
+    elif has_tag(cell, "solution"):
+        if not cell.source.startswith("%%"):  # a cell magic must come first
+            cell.source = f"# @title Solution\n{cell.source}"
+        cell.metadata |= {"jupyter": {"source_hidden": True, "outputs_hidden": True}}
+        cell.metadata |= {"collapsed": True, "cellView": "form"}
+    elif cell.get("outputs") and (has_tag(cell, "remove-input") or has_tag(cell, "hide-input")):
+        cell.metadata.jupyter = {"source_hidden": True}

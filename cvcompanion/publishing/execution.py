@@ -13,12 +13,12 @@ from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
-from papermill.parameterize import parameterize_notebook
 
 from cvcompanion.notebook.outputs import RECORDS
 from cvcompanion.publishing.book import BuildError
-from cvcompanion.publishing.cells import code_cells, outputs_with, read_chapter, record_of
-from cvcompanion.publishing.inputs import input_digests
+from cvcompanion.publishing.cells import code_cells, outputs_with, record_of
+from cvcompanion.publishing.inputs import files_used, input_digests
+from cvcompanion.publishing.parameters import with_parameters
 
 
 def _kernel_manager(log: Path) -> type[AsyncKernelManager]:
@@ -43,7 +43,7 @@ def _kernel_manager(log: Path) -> type[AsyncKernelManager]:
 
 
 def execute_chapter(source: Path, parameters: dict[str, Any]) -> NotebookNode:
-    """Run a percent-format chapter with the given parameters, and return it with its outputs.
+    """Run a chapter with the given parameters, and return it with its outputs.
 
     A cell that raises, warns or writes to stderr is reported as a ``BuildError``. A deprecation
     warning is only recorded, in ``metadata.cvcompanion.deprecations``.
@@ -51,18 +51,7 @@ def execute_chapter(source: Path, parameters: dict[str, Any]) -> NotebookNode:
     return execute(with_parameters(source, parameters), source.name)
 
 
-def with_parameters(source: Path, parameters: dict[str, Any]) -> NotebookNode:
-    """Read a chapter and add papermill's cell of injected parameters."""
-    notebook = read_chapter(source)
-    if not parameters:
-        return notebook
-    notebook.metadata.papermill = {}
-    # Papermill would write a tuple as a string; JSON turns it into a list.
-    plain = json.loads(json.dumps(parameters, default=str))
-    return parameterize_notebook(notebook, plain, comment="This run's settings")
-
-
-def execute(notebook: NotebookNode, name: str) -> NotebookNode:
+def execute(notebook: NotebookNode, name: str, *, may_warn: bool = False) -> NotebookNode:
     notebook.metadata.papermill = {"parameters": {}, "environment_variables": {}}
     try:
         with TemporaryDirectory() as folder:
@@ -80,7 +69,7 @@ def execute(notebook: NotebookNode, name: str) -> NotebookNode:
         raise BuildError(f"{name} failed: its kernel died, perhaps out of memory.") from error
     for cell in code_cells(executed):
         warning = "".join(out.text for out in cell.outputs if out.get("name") == "stderr")
-        if warning:
+        if warning and not may_warn:
             raise BuildError(
                 f"{name} gave a warning in code cell {cell.execution_count}:\n"
                 f"{cell.source}\n\n{without_colours(warning)}"
@@ -90,6 +79,7 @@ def execute(notebook: NotebookNode, name: str) -> NotebookNode:
         output.data["text/markdown"] = record_of(output, "markdown")
     executed.metadata[RECORDS] = {
         "inputs": input_digests(notebook, logged["read"]),
+        "files": files_used(notebook, logged["read"]),
         "deprecations": logged["deprecation"],
     }
     return executed

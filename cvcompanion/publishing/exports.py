@@ -5,11 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from cvcompanion.publishing.assets import mathjax_files, reveal_files
+from cvcompanion.publishing.assets import font_files, mathjax_files, reveal_files
 from cvcompanion.publishing.book import Book, Options
 from cvcompanion.publishing.cells import outputs_with, record_of
 from cvcompanion.publishing.editions import handouts
 from cvcompanion.publishing.handover import beside, hand_over
+from cvcompanion.publishing.marking import marking_files
 from cvcompanion.publishing.pdf import print_book
 from cvcompanion.publishing.runs import Run, run_chapters
 from cvcompanion.publishing.site import build_site
@@ -27,7 +28,7 @@ def export_chapters(
     def write(files: dict[str, bytes]) -> None:
         hand_over(folder, files, replaces=beside(files if is_whole_book else {}))
 
-    write(handouts(runs) | _slides(book, runs) | _figures(runs))
+    write(handouts(book, runs) | marking_files(book, runs) | _slides(book, runs) | _figures(runs))
     for seed in seeds:
         print(f"Variant with seed {seed}", flush=True)
         write(variant_files(book, sources, options, seed))
@@ -42,8 +43,8 @@ def export_pdf(book: Book, options: Options, folder: Path) -> None:
 
 
 def _slides(book: Book, runs: list[Run]) -> dict[str, bytes]:
-    libraries = mathjax_files() | reveal_files()
-    decks = {f"slides/{run.name}.html": slide_deck(run, book.title).encode() for run in runs}
+    libraries = mathjax_files() | reveal_files() | font_files()
+    decks = {f"slides/{run.name}.html": slide_deck(run, book).encode() for run in runs}
     return decks | {f"slides/lib/{name}": content for name, content in libraries.items()}
 
 

@@ -7,21 +7,31 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from urllib.parse import quote
 
+from myst_parser.parsers.sphinx_ import MystParser
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.errors import SphinxError
 
 from cvcompanion.errors import CvcompanionError
-from cvcompanion.publishing.assets import MATHJAX_SCRIPT, mathjax_files
+from cvcompanion.publishing.assets import MATHJAX_SCRIPT, THEME, font_files, mathjax_files
 from cvcompanion.publishing.book import Book, Options
-from cvcompanion.publishing.cells import outputs_with
-from cvcompanion.publishing.chapter_page import chapter_page, figure_path, published_cells
+from cvcompanion.publishing.bundle import BUNDLE, bundle
+from cvcompanion.publishing.cells import records
+from cvcompanion.publishing.chapter_page import chapter_page, published_cells
 from cvcompanion.publishing.deploy import deploy, last_site_notice
 from cvcompanion.publishing.directives import expand_directives
 from cvcompanion.publishing.editions import handout
+from cvcompanion.publishing.figure_blocks import figure_files
+from cvcompanion.publishing.finishing import Finisher
+from cvcompanion.publishing.glossary import read_glossary
 from cvcompanion.publishing.links import resolve_links
-from cvcompanion.publishing.runs import run_chapters, save_executed
+from cvcompanion.publishing.repository import Repository
+from cvcompanion.publishing.runs import Run, run_chapters, save_executed
+from cvcompanion.publishing.search import index_script
+
+RUNNING = "book/running"
 
 
 class BookFailure(SphinxError):
@@ -36,6 +46,12 @@ def _reported() -> Iterator[None]:
         yield
     except CvcompanionError as error:
         raise BookFailure(str(error)) from None
+
+
+class _ChapterParser(MystParser):
+    """A chapter reaches the parser as Markdown, by way of `_Build.read_page`."""
+
+    supported = ("chapter",)
 
 
 class _Build:
@@ -59,11 +75,13 @@ class _Build:
         self.options = Options(**config.cvcompanion_options)
         self.runs = run_chapters(self.book, self.book.chapters, self.options)
         save_executed(self.book, self.runs)
+        self.repository = Repository.of(self.book)
+        self.finisher = Finisher(read_glossary(self.book), config.html_theme == "cvcompanion")
         self.files = {page: page + source.suffix for page, source in self.book.pages.items()}
         config.include_patterns = list(self.files.values())
         config.mathjax_path = MATHJAX_SCRIPT
         static = self.book.folder / "book" / "_static"
-        config.html_static_path = [str(static)]
+        config.html_static_path = [str(THEME / "static"), str(static)]
         config.html_css_files = sorted(path.name for path in static.glob("*.css"))
         config.html_js_files = [
             (path.name, {"defer": "defer"}) for path in sorted(static.glob("*.js"))
@@ -77,11 +95,22 @@ class _Build:
     def read_page(self, app: Sphinx, page: str, source: list[str]) -> None:
         run = next((run for run in self.runs if run.page == page), None)
         if run:
-            text = chapter_page(run, self.options)
+            text = chapter_page(run, self.options, self._links(run))
         else:
             text = expand_directives(source[0], page, self.book, self.runs, self.options)
         addresses = {name: f"/{file}" for name, file in self.files.items()}
         source[0] = resolve_links(text, page, addresses)
+
+    def _links(self, run: Run) -> dict[str, str]:
+        suffix = self.book.pages[run.page].suffix
+        links = {"Run this chapter": f"../{RUNNING}.html"} if RUNNING in self.files else {}
+        links["Download"] = f"{quote(run.name)}.ipynb"
+        # The source holds the solutions.
+        return links | self.repository.links(run.page, suffix, with_source=self.options.solutions)
+
+    def finish_page(self, _: Sphinx, page: str, __: str, context: dict[str, Any], ___: Any) -> None:
+        context["repository"] = self.repository.url if self.options.solutions else ""
+        self.finisher.finish(page, context)
 
     @_reported()
     def finish(self, app: Sphinx, error: Exception | None) -> None:
@@ -103,13 +132,18 @@ class _Build:
         print(last_site_notice(self.html), file=sys.stderr)
 
     def _extra_files(self) -> Iterator[tuple[str, bytes]]:
-        for name, content in mathjax_files().items():
-            yield f"_static/{name}", content
+        static = mathjax_files() | font_files() | {"passages.js": index_script(self.finisher.found)}
+        yield from ((f"_static/{name}", content) for name, content in static.items())
+        solutions, opening = self.options.solutions, [self.repository.opening_cell()]
+        notebooks = {
+            f"{run.page}.ipynb": handout(run, self.runs, solutions=solutions, opening=opening)
+            for run in self.runs
+        }
+        yield from notebooks.items()
+        yield f"{BUNDLE}.zip", bundle(self.book, self.runs, self.options, notebooks)
         for run in self.runs:
-            notebook = handout(run, self.runs, solutions=self.options.solutions)
-            yield f"{run.page}.ipynb", notebook
-            for output in outputs_with(published_cells(run, self.options), "figure"):
-                yield figure_path(run, output), output.data["image/svg+xml"].encode()
+            for figure in records(published_cells(run, self.options), "figure"):
+                yield from figure_files(run, figure).items()
 
 
 def _is_no_deprecation(record: logging.LogRecord) -> bool:
@@ -117,23 +151,17 @@ def _is_no_deprecation(record: logging.LogRecord) -> bool:
     return record.levelno != logging.WARNING or "deprecated" not in str(record.msg).lower()
 
 
-def _drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], _: Any) -> None:
-    """Remove the scripts of Jupyter Book's unused live-code button, which raise an error."""
-    context["script_files"][:] = [
-        script
-        for script in context["script_files"]
-        if "thebe" not in f"{script.filename} {script.attributes}".lower()
-    ]
-
-
 def setup(app: Sphinx) -> dict[str, Any]:
     build = _Build()
     app.add_config_value("cvcompanion_options", {}, "")
-    # A chapter reaches the parser as Markdown, by way of read_page.
-    app.add_source_suffix(".py", "myst-nb")
+    app.add_html_theme("cvcompanion", str(THEME))
+    app.set_html_assets_policy("always")  # a term's meaning may hold a formula
+    app.add_source_parser(_ChapterParser)
+    for suffix in (".py", ".ipynb"):
+        app.add_source_suffix(suffix, "chapter", override=True)
     app.connect("config-inited", build.start, priority=100)
     app.connect("env-get-outdated", build.outdated_pages)
     app.connect("source-read", build.read_page)
-    app.connect("html-page-context", _drop_thebe, priority=900)
+    app.connect("html-page-context", build.finish_page, priority=900)
     app.connect("build-finished", build.finish, priority=900)
     return {"parallel_read_safe": False}

@@ -6,11 +6,15 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from nbformat.v4 import nbjson
+
 from cvcompanion.errors import InputError
 from cvcompanion.fingerprints import digest, file_digest
 
 # Holds the digest of each file as it was written. A file that differs has been edited.
 LEDGER = ".cvcompanion.json"
+# Jupyter writes these into a cell's metadata by itself, or when the cell is only looked at.
+VIEW_STATE = {"collapsed", "scrolled", "jupyter", "editable", "slideshow"}
 
 
 def hand_over(
@@ -24,15 +28,18 @@ def hand_over(
     written, kept = read_ledger(folder), []
 
     def may_replace(name: str, content: bytes | None = None) -> bool:
-        ours = {written.get(name), None if content is None else digest(content)}
-        return is_free(folder / name, lambda path: file_digest(path) in ours)
+        ours = {written.get(name), None if content is None else _mark(name, content)}
+        return is_free(
+            folder / name,
+            lambda path: file_digest(path) in ours or _mark(name, path.read_bytes()) in ours,
+        )
 
     folder.mkdir(parents=True, exist_ok=True)
     try:
         for name, content in files.items():
             if may_replace(name, content):
                 write_whole(folder / name, content)
-                written[name] = digest(content)
+                written[name] = _mark(name, content)
             else:
                 kept.append(folder / name)
                 print(f"Kept {kept[-1]}, which is yours. Delete it to get a fresh copy.")
@@ -82,6 +89,19 @@ def read_ledger(folder: Path) -> dict[str, str]:
 
 def write_ledger(folder: Path, written: Mapping[str, str]) -> None:
     write_whole(folder / LEDGER, json.dumps(written, indent=1).encode())
+
+
+def _mark(name: str, content: bytes) -> str:
+    """A digest. That of a notebook survives Jupyter's opening it and saving it again."""
+    if name.endswith(".ipynb"):
+        with suppress(AttributeError, KeyError, TypeError, ValueError):  # it is no notebook now
+            cells = nbjson.reads(content).cells
+            for cell in cells:
+                is_slide = cell.metadata.get("slideshow", {}).get("slide_type")
+                kept = {k: v for k, v in cell.metadata.items() if v and k not in VIEW_STATE}
+                cell.update(id=None, metadata=[kept, is_slide or None])
+            content = json.dumps(cells, sort_keys=True).encode()
+    return digest(content)
 
 
 def _is_inside(name: str) -> bool:

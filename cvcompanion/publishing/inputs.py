@@ -22,13 +22,23 @@ def input_digests(notebook: NotebookNode, read: Iterable[str]) -> dict:
     The kernel's log misses what compiled libraries and workers open, so paths that the code
     spells out count too.
     """
-    here = Path.cwd()
-    paths = {_source_of(Path(path)) for path in read if _is_the_courses(Path(path), here)}
-    for named in _named_paths(notebook):
-        paths |= {named, *named.rglob("*")} if named.is_dir() else {named}
+    here, paths = Path.cwd(), _paths(notebook, read)
+    paths |= {inner for folder in _named_paths(notebook) for inner in folder.rglob("*")}
     paths = {path for path in paths if "__pycache__" not in path.parts}
     names = (path.relative_to(here) if path.is_relative_to(here) else path for path in paths)
     return {name.as_posix(): _digest(name) for name in sorted(names)}
+
+
+def files_used(notebook: NotebookNode, read: Iterable[str] = ()) -> list[str]:
+    """The files within the working folder that were read or named, without their neighbours."""
+    here = Path.cwd()
+    inside = (path for path in _paths(notebook, read) if path.is_relative_to(here))
+    return sorted(path.relative_to(here).as_posix() for path in inside if path.is_file())
+
+
+def _paths(notebook: NotebookNode, read: Iterable[str]) -> set[Path]:
+    own = (Path(path) for path in read if _is_the_courses(Path(path), Path.cwd()))
+    return {*map(_source_of, own), *_named_paths(notebook)}
 
 
 def are_unchanged(digests: dict[str, str]) -> bool:

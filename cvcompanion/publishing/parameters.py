@@ -1,9 +1,13 @@
 """A chapter's parameters: its own literals, then the story, the profile and ``--set``."""
 
 import ast
+import json
 import math
 from pathlib import Path
 from typing import Any
+
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell
 
 from cvcompanion.errors import InputError
 from cvcompanion.publishing.book import Book, Options, require_known
@@ -29,6 +33,36 @@ def declared_parameters(source: Path) -> dict[str, Any]:
             f"The parameters cell of {source.name} takes only `name = literal` lines: {error}"
         ) from error
     return declared
+
+
+def with_parameters(source: Path, parameters: dict[str, Any]) -> NotebookNode:
+    """Read a chapter, and write these values over those in its ``parameters`` cell.
+
+    Papermill would add a second cell, which would silently undo a reader's edit to the first.
+    """
+    notebook = read_chapter(source)
+    cells = [cell for cell in code_cells(notebook) if has_tag(cell, "parameters")]
+    plain = json.loads(json.dumps(parameters, default=str))
+    values = {k: tuple(v) if isinstance(parameters[k], tuple) else v for k, v in plain.items()}
+    if values and not cells:
+        cells = [new_code_cell(metadata={"tags": ["parameters"]})]
+        notebook.cells.insert(1, cells[0])
+    for cell in cells:
+        cell.source = _rewritten(cell.source, values)
+    for name in values.keys() - declared_parameters(source).keys():
+        cells[-1].source += f"\n{name} = {values[name]!r}"
+    return notebook
+
+
+def _rewritten(code: str, values: dict[str, Any]) -> str:
+    lines = code.encode().split(b"\n")  # the parser counts columns in bytes
+    for statement in reversed(ast.parse(code).body):
+        match statement:
+            case ast.Assign(targets=[ast.Name(id=name)], value=old) if name in values:
+                first, last = old.lineno - 1, (old.end_lineno or old.lineno) - 1
+                before, after = lines[first][: old.col_offset], lines[last][old.end_col_offset :]
+                lines[first : last + 1] = [before + repr(values[name]).encode() + after]
+    return b"\n".join(lines).decode()
 
 
 def changed_parameters(

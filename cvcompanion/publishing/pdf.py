@@ -62,9 +62,9 @@ def _article(site: Path, page: str) -> Article:
     """Take a page's text, and make its links and images work from the joined document."""
     soup = BeautifulSoup((site / f"{page}.html").read_text(encoding="utf-8"), "html.parser")
     (article,) = soup.select("article.bd-article")
-    for unprinted in article.select("script, .headerlink, .toctree-wrapper, a[download]"):
+    for unprinted in article.select("script, source, .headerlink, .toctree-wrapper, a[download]"):
         unprinted.decompose()
-    for solution in article.select(".cvc-solution"):
+    for solution in article.select(".cvc-solution, .cvc-right"):
         solution["open"] = ""
     for element in article.select("[id]"):
         element["id"] = _anchor(page, str(element["id"]))
@@ -72,7 +72,9 @@ def _article(site: Path, page: str) -> Article:
         image["src"] = urljoin(page, str(image["src"]))
     for link in article.select("a[href]"):
         target = urlsplit(urljoin(f"{page}.html", str(link["href"])))
-        if not target.scheme:
+        if "cvc-term" in link.get_attribute_list("class"):
+            link.unwrap()
+        elif not target.scheme:
             link["href"] = "#" + _anchor(posixpath.splitext(target.path)[0], target.fragment)
     title = article.h1.get_text() if article.h1 else page
     return Article(_anchor(page, ""), title, article.decode_contents())

@@ -1,42 +1,24 @@
 """One self-contained page about a table, from the chapter *Your own data*."""
 
-import html
 from collections.abc import Iterator
+from datetime import date
+from html import escape
 from pathlib import Path
 from typing import Any
 
-from markdown_it import MarkdownIt
 from nbformat import NotebookNode
+from playwright.sync_api import sync_playwright
 
 from cvcompanion.errors import InputError
 from cvcompanion.fingerprints import digest
+from cvcompanion.publishing.browser import launch_chromium
 from cvcompanion.publishing.cells import has_tag, record_of
-from cvcompanion.publishing.execution import execute_chapter
+from cvcompanion.publishing.execution import execute
 from cvcompanion.publishing.handover import is_free, write_whole
-from cvcompanion.publishing.sources import book_sources
-
-_MARKDOWN = MarkdownIt("commonmark", {"html": False})
-_PAGE = """<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy"
-      content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
-<title>{title}</title>
-<style>
-:root {{ color-scheme: light dark; font: 1rem/1.5 system-ui, sans-serif; }}
-main {{ max-width: 44rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere; }}
-h1, h2 {{ line-height: 1.2; }}
-img {{ max-width: 100%; }}
-dl {{ display: grid; grid-template-columns: max-content 1fr; gap: 0.25rem 1rem; }}
-dt {{ font-weight: bold; }}
-dd {{ margin: 0; }}
-</style>
-<main>
-<h1>{title}</h1>
-{body}
-</main>
-"""
+from cvcompanion.publishing.images import data_address
+from cvcompanion.publishing.parameters import with_parameters
+from cvcompanion.publishing.sources import REPORT_CHAPTER, book_sources
+from cvcompanion.publishing.templating import render
 
 
 def check_report(destination: Path) -> None:
@@ -47,35 +29,42 @@ def check_report(destination: Path) -> None:
         raise InputError(
             f"{str(destination)!r} exists and is not an unedited report; choose another name"
         )
+    if destination.suffix.lower() not in ("", ".html", ".htm", ".pdf"):
+        raise InputError(f"a report is .html or .pdf, and not {destination.suffix}")
 
 
 def write_report(destination: Path, table: Path, target: str, seed: int, **options: Any) -> None:
-    """Run the chapter on `table`, and write the cells that it tags ``report``."""
-    notebook = execute_chapter(
-        book_sources() / "notebooks" / "your_own_data.py",
-        {"path": str(table.resolve()), "target": target, "options": options, "seed": seed},
-    )
-    body = [part for cell in notebook.cells if has_tag(cell, "report") for part in _render(cell)]
-    title = html.escape(f"Predicting {target} in {table.name}")
-    page = _PAGE.format(title=title, body="\n".join(body)).encode("utf-8", "replace")
+    """Run the chapter on `table` as far as its last ``report`` cell, and write what those show."""
+    parameters = {"path": str(table.resolve()), "target": target, "options": options, "seed": seed}
+    notebook = with_parameters(book_sources() / REPORT_CHAPTER, parameters)
+    while not has_tag(notebook.cells[-1], "report"):
+        notebook.cells.pop()
+    ran = execute(notebook, "The report", may_warn=True)
+    cells = [cell for cell in ran.cells if has_tag(cell, "report")]
+    cells.sort(key=lambda cell: not has_tag(cell, "report-opening"))
+    parts, today = [part for cell in cells for part in _render(cell)], date.today()
+    dated = f"{today.day} {today:%B %Y}"
+    page = render("report.html", target=target, table=table.name, date=dated, parts=parts)
+    is_pdf = destination.suffix.lower() == ".pdf"
+    content = _printed(page) + b"\n%" if is_pdf else page.encode("utf-8", "replace")
     check_report(destination)  # the file may have changed while the chapter ran
-    write_whole(destination, page + _seal(page))
+    write_whole(destination, content + _seal(content))
 
 
 def _render(cell: NotebookNode) -> Iterator[str]:
-    if cell.cell_type == "markdown":
-        yield _MARKDOWN.render(cell.source)
-    for output in cell.get("outputs", []):
-        data = output.get("data", {})
+    for output in cell.outputs:
         if figure := record_of(output, "figure"):
-            yield (
-                f'<img alt="{html.escape(figure["alt"])}" width="{figure["width"]}" '
-                f'src="data:image/png;base64,{data["image/png"]}">'
-            )
-        elif "text/html" in data:
-            yield data["text/html"]
-        elif "text/markdown" in data:
-            yield _MARKDOWN.render(data["text/markdown"])
+            address = data_address("image/svg+xml", figure["wide"]["svg"].encode())
+            yield f'<img alt="{escape(figure["alt"])}" src="{address}">'
+        elif "text/html" in output.get("data", {}):
+            yield output.data["text/html"]
+
+
+def _printed(page: str) -> bytes:
+    with sync_playwright() as playwright:
+        tab = launch_chromium(playwright).new_page()
+        tab.set_content(page)
+        return tab.pdf(prefer_css_page_size=True, tagged=True)
 
 
 def _seal(page: bytes) -> bytes:

@@ -6,7 +6,15 @@ from pathlib import Path
 from cvcompanion.errors import InputError
 from cvcompanion.fingerprints import PACKAGE
 
-SOURCE_PATTERNS = ("_config.yml", "_toc.yml", "LICENSE*", "notebooks/*.py", "book/**/*")
+SOURCE_PATTERNS = (
+    "_*.yml",
+    "LICENSE*",
+    "notebooks/*.py",
+    "notebooks/*.ipynb",
+    "book/**/*",
+    "docs/*",
+)
+REPORT_CHAPTER = "notebooks/your_own_data.py"
 
 
 def book_sources() -> Path:
@@ -18,6 +26,8 @@ def book_sources() -> Path:
 def copy_sources(folder: Path) -> None:
     """Copy the sources into ``folder``, or nothing at all if one of them is there already."""
     origin = book_sources()
+    if not (origin / "_toc.yml").exists():
+        raise InputError("This copy of the package came from a site that withholds its sources.")
     files = [
         path.relative_to(origin)
         for pattern in SOURCE_PATTERNS

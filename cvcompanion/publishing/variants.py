@@ -9,6 +9,7 @@ from cvcompanion.publishing.book import Book, Options
 from cvcompanion.publishing.cells import has_tag, records
 from cvcompanion.publishing.editions import handouts
 from cvcompanion.publishing.links import resolve_links
+from cvcompanion.publishing.marking import marking_files
 from cvcompanion.publishing.parameters import changed_parameters, declared_parameters
 from cvcompanion.publishing.runs import Run, run_chapters
 
@@ -25,8 +26,9 @@ def following_seeds(book: Book, sources: list[Path], options: Options, count: in
 def variant_files(book: Book, sources: list[Path], options: Options, seed: int) -> dict[str, bytes]:
     reseeded = replace(options, overrides=options.overrides | {"seed": seed})
     runs = run_chapters(book, sources, reseeded)
-    files = handouts(runs) | {"answer-key.md": _answer_key(runs, seed).encode()}
-    return {f"variants/seed-{seed}/{name}": content for name, content in files.items()}
+    files = handouts(book, runs) | {"answer-key.md": _answer_key(runs, seed).encode()}
+    files = {f"variants/seed-{seed}/{name}": content for name, content in files.items()}
+    return files | marking_files(book, runs, f"-seed-{seed}")
 
 
 def _answer_key(runs: list[Run], seed: int) -> str:

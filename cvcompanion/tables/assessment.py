@@ -18,6 +18,7 @@ from cvcompanion.tables.encoding import MOST_CATEGORIES
 from cvcompanion.tables.layout import table_from_frame
 from cvcompanion.tables.models import NAMED_MODELS, import_model, make_models
 from cvcompanion.tables.names import find_column, find_columns
+from cvcompanion.tables.numerals import read_numbers
 from cvcompanion.tables.reading import read_table
 from cvcompanion.tables.result import TableAssessment
 from cvcompanion.tables.screening import screen
@@ -151,6 +152,9 @@ def assess_table(
         weights=weights,
         baseline=baseline,
         leaderboard=board if models[1:] or losses[1:] else None,
+        unit=""
+        if classify
+        else read_numbers(table.cells[target].dropna()[:100].map(str)).unit.max(),
     )
 
 

@@ -32,6 +32,7 @@ class TableAssessment:
     weights: str | None = None
     baseline: Interval | None = None  # given for a rare class
     leaderboard: Leaderboard | None = None  # given for several models or measures
+    unit: str = ""  # the target's, as the file writes it
 
     @property
     def task(self) -> str:
@@ -47,15 +48,29 @@ class TableAssessment:
             return bool(self.interval.low >= self.limit)
         return bool(self.interval.high <= self.limit)
 
+    @property
+    def bound(self) -> float:
+        """The end that a limit is held against."""
+        return self.interval.low if self.interval.alternative == "greater" else self.interval.high
+
+    @property
+    def rounding_remark(self) -> str:
+        """For when the bound, as it is printed, falls on the limit or on its other side."""
+        shown, limit = float(self.interval.rounded(self.bound).replace(",", "")), self.limit
+        if limit is None or (shown - limit) * (self.bound - limit) > 0:
+            return ""
+        return f" (just {'above' if self.bound > limit else 'below'} the limit before rounding)"
+
     def verdict(self) -> str:
         """The yes or no that a limit asks for, with the bound that decides it."""
         if self.limit is None:
             return ""
-        interval = self.interval
-        is_lower = interval.alternative == "greater"
-        side, bound = ("lower", interval.low) if is_lower else ("upper", interval.high)
-        meets, misses = ("at least", "below") if is_lower else ("at most", "above")
-        subject = f"the one-sided {interval.confidence_level * 100:g}% {side} bound, {bound:,.7g},"
+        is_lower = self.interval.alternative == "greater"
+        side, meets, misses = (
+            ("lower", "at least", "below") if is_lower else ("upper", "at most", "above")
+        )
+        bound = self.interval.rounded(self.bound) + self.rounding_remark
+        subject = f"the one-sided {self.interval.confidence_level * 100:g}% {side} bound, {bound},"
         limit = f"the limit of {self.limit:,.12g}"
         if self.within_limit:
             return f"Yes: {subject} is {meets} {limit}."
