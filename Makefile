@@ -1,4 +1,4 @@
-# Needs only Python 3.11 or later: uv is installed into .tools/, and it sets up .venv/.
+# Needs only Python 3.11 or later, and Node to lint: uv is installed into .tools/, and sets up .venv/.
 PYTHON ?= python3
 PROFILE ?= standard
 
@@ -23,6 +23,7 @@ lint: $(UV)
 	$(RUN) --all-extras ruff check .
 	$(RUN) --all-extras ruff format --check .
 	$(RUN) --all-extras mypy
+	npx --yes @biomejs/biome@2.6.12 ci --error-on-warnings
 
 # TESTS=tests runs the book's tests too, on the oldest versions that pyproject.toml allows.
 test-oldest: TESTS ?= tests/core tests/tables tests/publishing/test_build.py

@@ -271,7 +271,8 @@ for ax, penalty, name in zip(
     misses = atlas.miss[penalty].unstack().to_numpy()
     ax.pcolormesh(misses, cmap="Oranges", vmin=0.08, vmax=0.7, edgecolor="white")
     for (row, column), value in np.ndenumerate(misses):
-        ax.text(column + 0.5, row + 0.5, f"{value:.0%}", ha="center", va="center")
+        ink = "white" if value > 0.5 else "black"
+        ax.text(column + 0.5, row + 0.5, f"{value:.0%}", color=ink, ha="center", va="center")
     ax.set(title=name, ylabel="Rows", yticks=np.arange(len(sizes)) + 0.5, yticklabels=sizes)
 axes[-1].set_xticks(np.arange(len(ratios)) + 0.5, ratios)
 axes[-1].set_xlabel(

@@ -17,7 +17,10 @@ window.cvcKit = (() => {
     const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
     const ticks = [];
     for (let k = Math.ceil(low / step); k * step <= high; k++) {
-      ticks.push([k * step, (+(k * step).toPrecision(6)).toLocaleString("en-US").replace("-", "−")]);
+      ticks.push([
+        k * step,
+        (+(k * step).toPrecision(6)).toLocaleString("en-US").replace("-", "−"),
+      ]);
     }
     return ticks;
   }
@@ -58,7 +61,10 @@ window.cvcKit = (() => {
     for (const [index, [low, high]] of pairs.entries()) {
       const style = low > 1 || high < 1 ? mark(color) : { class: "faint" };
       const [from, to] = [low, high].map((end) => Math.log2(Math.max(end, 1e-9)));
-      plot.line(index, from, index, to, { ...style, "stroke-width": Math.min(0.62 * plot.unit, 5) });
+      plot.line(index, from, index, to, {
+        ...style,
+        "stroke-width": Math.min(0.62 * plot.unit, 5),
+      });
     }
     plot.line(-1, 0, slots, 0, { class: "ink" });
   }

@@ -13,9 +13,21 @@ cvcKit.define("farms", "New farms, a new interval: how often does it miss?", (da
     count = Math.min(next(), samples.length);
   };
   const hasMore = () => count < samples.length;
-  kit.button("Draw again", goTo(() => count + 1), hasMore);
-  kit.button("Draw ten times", goTo(() => count + 10), hasMore);
-  kit.button("Start again", goTo(() => 1), () => count > 1);
+  kit.button(
+    "Draw again",
+    goTo(() => count + 1),
+    hasMore,
+  );
+  kit.button(
+    "Draw ten times",
+    goTo(() => count + 10),
+    hasMore,
+  );
+  kit.button(
+    "Start again",
+    goTo(() => 1),
+    () => count > 1,
+  );
 
   return () => {
     const drawn = samples.slice(0, count);
@@ -31,7 +43,8 @@ cvcKit.define("farms", "New farms, a new interval: how often does it miss?", (da
       xLabel: "Size (acres)",
       alt: "The latest sales and their fitted curve",
     });
-    for (const [i, acres] of last.acres.entries()) fit.dot(acres, last.prices[i], { class: "faint" });
+    for (const [i, acres] of last.acres.entries())
+      fit.dot(acres, last.prices[i], { class: "faint" });
     fit.curve(data.acres, last.curve, { class: "ink" });
 
     const history = chart(right, {

@@ -11,8 +11,16 @@ cvcKit.define("steps", "Nested CV, one fit at a time", (data, kit) => {
     at = Math.min(next(), lastFit);
   };
   const endOfNext = () => at + folds - ((at + 1) % folds);
-  kit.button("Back", move(() => at - 1), () => at > 0);
-  kit.button("Next fit", move(() => at + 1), () => at < lastFit);
+  kit.button(
+    "Back",
+    move(() => at - 1),
+    () => at > 0,
+  );
+  kit.button(
+    "Next fit",
+    move(() => at + 1),
+    () => at < lastFit,
+  );
   kit.button("Next rehearsal", move(endOfNext), () => at < lastFit);
 
   // A line for each fit, and a mark for each farm.
@@ -34,7 +42,10 @@ cvcKit.define("steps", "Nested CV, one fit at a time", (data, kit) => {
           const colour = mark(fold === outer ? "var(--nested)" : "var(--naive)");
           const isTested = fold === testedFold;
           const height = isTested ? 0.08 + 0.75 * Math.min(loss / TALL_LOSS, 1) : 0.22;
-          const style = { ...(isTested ? colour : { class: "faint" }), "stroke-width": 0.75 * plot.unit };
+          const style = {
+            ...(isTested ? colour : { class: "faint" }),
+            "stroke-width": 0.75 * plot.unit,
+          };
           if (isTested || fold !== outer) plot.line(place, -fit, place, height - fit, style);
           place++;
         }
@@ -66,7 +77,11 @@ cvcKit.define("steps", "Nested CV, one fit at a time", (data, kit) => {
       plot.line(i + 1, 0, i + 1, a - b, style);
     }
     const means = steps.slice(0, done).map(({ mean }) => mean);
-    plot.curve([...means.keys()].map((i) => i + 1), means, mark("var(--nested)"));
+    plot.curve(
+      [...means.keys()].map((i) => i + 1),
+      means,
+      mark("var(--nested)"),
+    );
     if (done) plot.dot(done, means.at(-1), { ...mark("var(--nested)"), r: 4 });
   }
 

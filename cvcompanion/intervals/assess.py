@@ -84,10 +84,11 @@ def assess(
 
     Examples
     --------
+    >>> import cvcompanion as cvc
     >>> from sklearn.datasets import load_diabetes
     >>> from sklearn.linear_model import LinearRegression
     >>> X, y = load_diabetes(return_X_y=True)
-    >>> interval = assess(LinearRegression(), X, y, loss="rmse", rng=0)
+    >>> interval = cvc.assess(LinearRegression(), X, y, loss="rmse", rng=0)
     >>> round(interval.low), round(interval.estimate), round(interval.high)
     (51, 55, 58)
     """
@@ -139,16 +140,22 @@ def compare(
     Parameters
     ----------
     a, b : scikit-learn estimators or pipelines
+        The two recipes.
     X, y, loss, confidence_level, alternative, rng, n_jobs
         As for `assess`.
     groups, time, gap, sample_weight, params, pos_label, max_fits
         As for `assess`. ``params`` goes to both models, and ``max_fits`` is for each.
 
+    Returns
+    -------
+    Interval
+
     Examples
     --------
+    >>> import cvcompanion as cvc
     >>> from sklearn.datasets import load_diabetes
     >>> from sklearn.linear_model import Ridge
-    >>> compare(Ridge(0.1), Ridge(10), *load_diabetes(return_X_y=True), rng=0).high < 0
+    >>> cvc.compare(Ridge(0.1), Ridge(10), *load_diabetes(return_X_y=True), rng=0).high < 0
     True
     """
     level = Level(confidence_level, alternative)

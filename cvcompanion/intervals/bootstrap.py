@@ -44,6 +44,10 @@ def bootstrap_632(
         The number of bootstrap samples.
     plus : bool
         Whether to give the out-of-bag error more weight when the model overfits (.632+).
+
+    Returns
+    -------
+    Interval
     """
     level = Level(confidence_level, alternative)
     run = Run("bootstrap_632", estimator, X, y, loss, level, rng, n_jobs, needs_row_losses=True)

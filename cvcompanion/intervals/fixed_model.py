@@ -56,6 +56,10 @@ def assess_predictions(
     sample_weight : array, optional
         Weighs the measure.
 
+    Returns
+    -------
+    Interval
+
     Examples
     --------
     >>> import cvcompanion as cvc

@@ -40,6 +40,10 @@ def holdout(
         The share, or the number, of rows to hold out at random.
     splits : scikit-learn splitter, or list of one (train, test) pair, optional
         Your own split, such as ``ShuffleSplit(1)``, in place of ``test_size``.
+
+    Returns
+    -------
+    Interval
     """
     level = Level(confidence_level, alternative)
     run = Run("holdout", estimator, X, y, loss, level, rng, n_jobs, pos_label)

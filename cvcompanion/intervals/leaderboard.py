@@ -126,6 +126,7 @@ def leaderboard(
     Parameters
     ----------
     models : estimator, or dict of them by name
+        Every model that you tried, since the allowance for choosing covers only these.
     loss : one measure, or a list
         Each as for `assess`. The first ranks the models, and the others cost no more fits.
     params : dict, optional

@@ -43,6 +43,10 @@ def mallows_cp(
     loss : "squared_error" or "rmse"
     X, y, confidence_level, alternative, rng, n_jobs
         As for `assess`. Nothing is random, and there is one fit.
+
+    Returns
+    -------
+    Interval
     """
     level = Level(confidence_level, alternative)
     run = Run("mallows_cp", estimator, X, y, loss, level, rng, n_jobs)

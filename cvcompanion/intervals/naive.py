@@ -43,11 +43,16 @@ def naive_cv(
         In place of ``n_folds``: a splitter such as ``StratifiedKFold(5)``, the (train, test) pairs
         that it gives, or your own fold for each row, counted from 0.
 
+    Returns
+    -------
+    Interval
+
     Examples
     --------
+    >>> import cvcompanion as cvc
     >>> from sklearn.dummy import DummyRegressor
     >>> y = [1.0, 3.0, 1.0, 3.0]
-    >>> naive_cv(DummyRegressor(), [[0]] * 4, y, folds=[0, 0, 1, 1]).estimate
+    >>> cvc.naive_cv(DummyRegressor(), [[0]] * 4, y, folds=[0, 0, 1, 1]).estimate
     1.0
     """
     level = Level(confidence_level, alternative)
@@ -75,6 +80,10 @@ def wald_cv(
     ----------
     estimator, X, y, loss, confidence_level, alternative, rng, n_jobs, n_folds, folds, pos_label
         As for `naive_cv`.
+
+    Returns
+    -------
+    Interval
     """
     level = Level(confidence_level, alternative)
     run = Run("wald_cv", estimator, X, y, loss, level, rng, n_jobs, pos_label)

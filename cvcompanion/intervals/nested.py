@@ -40,6 +40,10 @@ def nested_cv(
     folds : scikit-learn splitter, or array of int of shape (repeats, rows), optional
         Your own folds, such as ``RepeatedKFold()``, in place of ``n_folds`` and ``n_repeats``.
 
+    Returns
+    -------
+    Interval
+
     References
     ----------
     Bates, Hastie and Tibshirani (2024), "Cross-validation: what does it estimate and how well
@@ -47,9 +51,10 @@ def nested_cv(
 
     Examples
     --------
+    >>> import cvcompanion as cvc
     >>> from sklearn.datasets import load_diabetes
     >>> from sklearn.linear_model import LinearRegression
-    >>> nested_cv(LinearRegression(), *load_diabetes(return_X_y=True), rng=0).n_fits
+    >>> cvc.nested_cv(LinearRegression(), *load_diabetes(return_X_y=True), rng=0).n_fits
     11000
     """
     level = Level(confidence_level, alternative)

@@ -52,6 +52,10 @@ def corrected_t(
     splits : scikit-learn splitter, or iterable of (train, test), optional
         Your own splits, such as ``RepeatedStratifiedKFold()``, in place of ``test_size`` and
         ``n_repeats``.
+
+    Returns
+    -------
+    Interval
     """
     level = Level(confidence_level, alternative)
     run = Run("corrected_t", estimator, X, y, loss, level, rng, n_jobs, pos_label)
@@ -97,6 +101,10 @@ def conservative_z(
         M, how many times the rows are halved.
     splits : iterable of (train, test), optional
         Your own J splits of all the rows, then J for each half of each halving.
+
+    Returns
+    -------
+    Interval
     """
     level = Level(confidence_level, alternative)
     run = Run("conservative_z", estimator, X, y, loss, level, rng, n_jobs, needs_row_losses=True)

@@ -20,7 +20,7 @@ def forest_plot(
         title = f"{len(contenders)} of the {len(models)} models could be the best (filled dots)"
     else:
         title = f"{models[0]} is the best" if models[1:] else str(models[0])
-    height = 0.6 + len(measures) * (0.85 + 0.27 * len(models))
+    height = 0.9 + len(measures) * (0.85 + 0.27 * len(models))
     fig, axes = figure(title, height=height, rows=len(measures), squeeze=False)
     for ax, (name, first) in zip(axes[:, 0], measures.items(), strict=True):
         for row, model in enumerate(models):
@@ -32,11 +32,12 @@ def forest_plot(
             ax.plot([low, high], [row, row], color=color)
             ax.plot(each.estimate, row, "o", color=color, mfc=color if could_win else "white", ms=7)
         ax.set_yticks(np.arange(len(models)), map(str, models), parse_math=False)
-        label = f"{first.measure}, with {100 * first.confidence_level:g}% intervals"
-        ax.set_xlabel(textwrap.fill(label[0].upper() + label[1:], 44), parse_math=False)
+        words = first.measure[0].upper() + first.measure[1:]
+        ax.set_title(textwrap.fill(words, max(100 // len(measures), 24)), parse_math=False)
         ax.set_ylim(len(models) - 0.4, -0.6)
         ax.tick_params(axis="y", length=0)
-        ax.locator_params(axis="x", nbins=5)
+        ax.locator_params(axis="x", nbins=3 if len(measures) > 2 else 4)
         ax.xaxis.set_major_formatter("{x:,.10g}")
         ax.spines["left"].set_visible(False)
+    ax.set_xlabel(f"Estimates, with {100 * first.confidence_level:g}% intervals")
     return fig

@@ -25,7 +25,7 @@ def widen(fig: Figure) -> None:
         return
     n_lines = -(-len(axes) // MOST_IN_A_LINE)
     n_columns = -(-len(axes) // n_lines)
-    places = fig.add_gridspec(n_lines, n_columns)
+    places = fig.add_gridspec(n_lines, n_columns, wspace=0.08)
     same_scale = all(_same_y_axis(ax, axes[0]) for ax in axes)
     x_labels = {ax.get_xlabel() for ax in axes} - {""}
     for place, ax in enumerate(axes):

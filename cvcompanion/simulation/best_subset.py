@@ -12,9 +12,15 @@ MOST_FEATURES = 30
 def best_subsets(X: NDArray, y: NDArray) -> tuple[NDArray, NDArray]:
     """For each size from 0 to p, the least-squares fit on the best subset of that size.
 
+    Parameters
+    ----------
+    X, y : arrays
+        The features, in p columns, and the responses.
+
     Returns
     -------
     intercepts : array, shape (p + 1,)
+        One for each size.
     slopes : array, shape (p, p + 1)
         ``intercepts + X @ slopes`` has a column of predictions for each size.
     """

@@ -24,6 +24,17 @@ class CountyFarms(Scenario):
     """Farms in one county share a price premium. The true error is for farms in new counties.
 
     Three features describe the county and say nothing of its premium, but let a model memorise it.
+
+    Parameters
+    ----------
+    n_counties : int
+        In each data set.
+    farms_per_county : int
+        On average; every county has at least one.
+    county_sd : float
+        The standard deviation of the premiums, in dollars.
+    noise_sd, estimator, loss
+        As for `Farmland`.
     """
 
     n_counties: int = 30
@@ -54,6 +65,15 @@ class DriftingFarms(Scenario):
     """The market moves each year by ``trend`` plus a random step of sd ``step_sd``, in dollars.
 
     The model is not told the year. The true error is for the year after the last.
+
+    Parameters
+    ----------
+    n_years, farms_per_year : int
+        The shape of each data set.
+    trend, step_sd : float
+        The mean and the standard deviation of a year's move.
+    noise_sd, estimator, loss
+        As for `Farmland`.
     """
 
     n_years: int = 20

@@ -28,7 +28,15 @@ def fair_price(acres: NDArray) -> NDArray:
 def kent_sample(
     n_farms: int = 100, noise_sd: float = 350_000, seed: int = 18
 ) -> tuple[NDArray, NDArray]:
-    """Acres, as one column, and prices. The defaults give the sample in Kent's digest."""
+    """Acres, as one column, and prices. The defaults give the sample in Kent's digest.
+
+    Parameters
+    ----------
+    n_farms, noise_sd
+        As for `Farmland`.
+    seed : int
+        For NumPy's legacy generator, which the digest used.
+    """
     legacy = np.random.RandomState(seed)
     acres = legacy.normal(MEAN_ACRES, SD_ACRES, n_farms)
     return acres[:, None], fair_price(acres) + legacy.normal(0, noise_sd, n_farms)
@@ -41,6 +49,7 @@ class Farmland(Scenario):
     Parameters
     ----------
     n_farms : int
+        The sales in each data set.
     noise_sd : float
         In dollars.
     n_features : int
@@ -49,6 +58,7 @@ class Farmland(Scenario):
     estimator : estimator, optional
         By default, least squares that is quadratic in acreage.
     loss : str or callable
+        As for `assess`.
     """
 
     n_farms: int = 100

@@ -113,17 +113,21 @@ class LinearScenario(_NormalFeatures):
     Parameters
     ----------
     n_rows, n_features : int
+        The shape of each data set.
     estimator : estimator
         Least squares by default.
     loss : str or callable, optional
+        As for `assess`.
     coefficients : sequence of float
         The first few; the rest are zero.
     intercept : float
+        The mean response.
     correlation : float
         Features i and j have correlation ``correlation ** abs(i - j)``.
     noise : {"normal", "uniform", "t5", "lognormal", "heteroscedastic"} or callable
         Your own is ``noise(rng, X)``, which returns one value for each row.
     noise_sd : float
+        The noise is multiplied by this. Each named kind has a variance of 1.
     """
 
     estimator: Any = field(default_factory=LinearRegression)
@@ -172,8 +176,16 @@ class LinearScenario(_NormalFeatures):
 class LogisticScenario(_NormalFeatures):
     """The log odds that y = 1 are intercept + X @ coefficients.
 
-    The parameters are those of `LinearScenario`, without the noise; the default estimator has no
-    penalty. A linear model's zero-one loss and log loss are one-dimensional integrals.
+    A linear model's zero-one loss and log loss are one-dimensional integrals.
+
+    Parameters
+    ----------
+    n_rows, n_features, loss, coefficients, correlation
+        As for `LinearScenario`.
+    estimator : classifier
+        Logistic regression with no penalty by default.
+    intercept : float
+        The log odds at the mean of the features. A negative one makes the positive class rare.
     """
 
     n_features: int = 10

@@ -24,10 +24,12 @@ class Population(Scenario):
 
     Parameters
     ----------
-    X, y : the table
+    X, y : arrays
+        The whole table's features and responses.
     n_rows : int
-    estimator : estimator
-    loss : str or callable, optional
+        How many rows each data set draws.
+    estimator, loss
+        As for `assess`.
     groups : array, optional
         Whole groups are drawn until they hold ``n_rows``, and the other groups give the truth.
     time : array, optional

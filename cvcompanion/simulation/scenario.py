@@ -90,7 +90,15 @@ def measured_error(model: Any, X: Any, y: NDArray, loss: LossLike) -> float:
 
 @dataclass
 class Comparison(Scenario):
-    """For studying `compare`: the truth is the scenario's error minus that of ``rival``."""
+    """For studying `compare`: the truth is the scenario's error minus that of ``rival``.
+
+    Parameters
+    ----------
+    scenario : Scenario
+        Gives the data, the loss and the first model.
+    rival : estimator
+        The second model.
+    """
 
     scenario: Scenario
     rival: Any

@@ -49,6 +49,7 @@ def coverage_study(
     Parameters
     ----------
     scenario : Scenario, or dict of them by name
+        Where the data sets and their true errors come from.
     methods : list of interval functions, or dict of them by name
         A method is called as ``method(estimator, X, y, ...)``, and returns an `Interval` or a
         plain ``(low, high)``, in the units of the scenario's loss. It is given those of ``loss``,
@@ -71,10 +72,11 @@ def coverage_study(
 
     Examples
     --------
-    >>> from cvcompanion import naive_cv, summarize_coverage
+    >>> import cvcompanion as cvc
     >>> from cvcompanion.simulation import LinearScenario
-    >>> study = coverage_study(LinearScenario(40, 20), [naive_cv], n_simulations=100, rng=0)
-    >>> bool(summarize_coverage(study).loc["naive_cv", "miss"] > 0.15)
+    >>> crowded = LinearScenario(n_rows=40, n_features=20)
+    >>> study = cvc.coverage_study(crowded, [cvc.naive_cv], n_simulations=100, rng=0)
+    >>> bool(cvc.summarize_coverage(study).loc["naive_cv", "miss"] > 0.15)
     True
     """
     scenarios = scenario if isinstance(scenario, Mapping) else {type(scenario).__name__: scenario}

@@ -55,8 +55,9 @@ def assess_table(
 ) -> TableAssessment:
     """Put an interval on the error of a model that predicts `target` from the other columns.
 
-    `source` is a DataFrame, or the path of a CSV, TSV, Excel or Parquet file. The options are
-    those of ``cvcompanion assess``. With a `limit`, the interval is one-sided.
+    `source` is a DataFrame, or the path of a CSV, TSV, Excel or Parquet file. Every other argument
+    is the option of that name of ``cvcompanion assess``. The result prints as the command does,
+    and has its JSON keys as attributes, with the interval's own under ``interval``.
     """
     models, losses = _listed(model), list(map(check_name, _listed(loss)))
     if not 0 < level < 1:

@@ -1,7 +1,9 @@
+import io
 import json
 import re
 import subprocess
 import sysconfig
+import zipfile
 from pathlib import Path
 
 import nbformat
@@ -23,6 +25,14 @@ def replace_in(path, old, new):
     path.write_text(text.replace(old, new), encoding="utf-8")
 
 
+def unpacked(content):
+    """With the names and contents of any archive, and of the archives in that."""
+    if not content.startswith(b"PK"):
+        return content
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return b"".join(n.encode() + unpacked(archive.read(n)) for n in archive.namelist())
+
+
 def jupyter_book_build(book):
     command = [Path(sysconfig.get_path("scripts"), "jupyter-book"), "build", book]
     return subprocess.run(command, capture_output=True, encoding="utf-8")
@@ -32,9 +42,9 @@ def test_a_chapter_reads_as_prose_with_folded_code_and_solutions(built_toy):
     page = article(built_toy, "notebooks/prices")
     assert "the limit is $350,000 and not $400,000" in page.text
     assert "say(" not in page.text
-    assert "plt.subplots" in page.select_one("details.cvc-code").text
+    assert "plt.subplots" in page.select("details.cvc-code")[1].text
     assert "Answer: 731" in page.select("details.cvc-solution")[1].text
-    assert "standard profile" in page.select_one(".cvc-run").text
+    assert re.search("(?s)standard profile.*n_farms = 100", page.select_one(".cvc-code").text)
     assert {"limit.html", "../book/claims.html"} <= {link["href"] for link in page.select("a")}
 
 
@@ -51,6 +61,8 @@ def test_a_widget_has_its_data_and_a_still_but_the_download_has_no_data(built_to
 def test_other_pages_show_what_the_chapters_computed(built_toy):
     assert article(built_toy, "book/index").img["src"] == "../_images/prices/line.svg"
     assert "There are many farms. We counted 100." in article(built_toy, "book/claims").text
+    rulings = [each.text for each in article(built_toy, "book/claims").select(".cvc-ruling")]
+    assert rulings == ["Upheld", "Upheld", "Partly upheld"]
     assert "n_farms = 100, seed = 1" in article(built_toy, "book/record").text
     assert findings(built_toy)["many-farms"].holds
 
@@ -69,7 +81,13 @@ def test_changed_settings_reach_the_numbers_and_verdicts_and_stay_text(toy):
     assert article(toy, "notebooks/limit").select_one(".cvc-output").text == label
     assert not article(toy, "book/record").select("b")
     download = toy / "_build" / "html" / "notebooks" / "prices.ipynb"
-    assert "n_farms = 20" in download.read_text(encoding="utf-8")
+    assert re.findall(r"n_farms = \d+", download.read_text(encoding="utf-8")) == ["n_farms = 20"]
+    assert article(toy, "notebooks/prices").figcaption.text != "Price rises with size"
+    assert [each.text for each in article(toy, "book/claims").select(".cvc-ruling")] == [
+        "Not upheld",
+        "Upheld",
+        "Upheld",
+    ]
 
 
 def test_only_a_change_of_code_or_package_reruns_a_chapter(toy, capsys, monkeypatch):
@@ -205,7 +223,7 @@ def test_a_dropped_chapter_leaves_no_page_or_link_under_plain_jupyter_book(toy):
 def test_a_site_without_solutions_holds_none_in_any_file(toy):
     def files_with_solutions():
         files = (path for path in (toy / "_build" / "html").rglob("*") if path.is_file())
-        return [path for path in files if b"zeppelin" in bytes(path) + path.read_bytes()]
+        return [path for path in files if b"zeppelin" in bytes(path) + unpacked(path.read_bytes())]
 
     assert files_with_solutions()
     assert main(["build", str(toy), "--no-solutions"]) == 0

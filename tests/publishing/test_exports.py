@@ -1,4 +1,7 @@
+import json
+
 import nbformat
+import pytest
 
 from cvcompanion.cli import main
 from cvcompanion.notebook.outputs import for_jupyter
@@ -17,13 +20,24 @@ def test_a_variant_runs_unanswered_and_accepts_only_its_own_key(exports):
     variant = exports / "variants" / "seed-2"
     assert "**Answer:** 1,462" in (variant / "answer-key.md").read_text(encoding="utf-8")
     notebook = nbformat.read(variant / "student" / "prices.ipynb", as_version=4)
-    blank = notebook.cells[-1].source
-    for attempt in ("731", "7.31 * n_farms * seed"):
-        notebook.cells.append(nbformat.v4.new_code_cell(blank.replace("...", attempt)))
-    unanswered, wrong, right = (prose_of([cell]) for cell in execute(notebook, "x").cells[-3:])
-    assert "Not answered" in unanswered
-    assert "Not yet" in wrong
-    assert "Right" in right
+    check = notebook.cells[-1].source
+    for attempt in ("731", "7.31 * n_farms * seed", "7.31 * n_farms * (seed := 5)"):
+        notebook.cells.append(nbformat.v4.new_code_cell(f"my_answer = {attempt}\n{check}"))
+    replies = [prose_of([cell]) for cell in execute(notebook, "x").cells[-4:]]
+    for reply, expected in zip(
+        replies, ["Not answered", "Not yet", "Right", "`seed = 2`"], strict=True
+    ):
+        assert expected in reply
+
+
+def test_solutions_are_labelled_and_folded_and_questions_unfold(exports):
+    cells = nbformat.read(exports / "instructor" / "prices.ipynb", as_version=4).cells
+    words, code = (cell for cell in cells if "solution" in cell.metadata.tags)
+    assert words.source.startswith("<details><summary>Solution</summary>")
+    assert "Solution" in code.source.splitlines()[0]
+    assert code.metadata.jupyter == {"source_hidden": True, "outputs_hidden": True}
+    assert "**Right.** It does, and steadily." in prose_of(cells)
+    assert "[x]" not in prose_of(cells)
 
 
 def test_jupyter_gets_dollar_amounts_that_it_cannot_take_for_math(exports):
@@ -57,3 +71,22 @@ def test_only_our_own_unedited_files_are_replaced_or_removed(tmp_path):
         "kept": b"new",
         "theirs": b"mine",
     }
+
+
+@pytest.mark.parametrize(
+    ("change", "is_kept"),
+    [
+        (lambda cell: cell.metadata.update(editable=True, slideshow={"slide_type": ""}), False),
+        (lambda cell: cell.update(execution_count=1), True),
+        (lambda cell: cell.update(source=cell.source + " "), True),
+        (lambda cell: cell.metadata.tags.append("mine"), True),
+    ],
+)
+def test_a_copy_that_was_only_opened_is_refreshed(toy, change, is_kept):
+    assert main(["lab", str(toy), "--no-open"]) == 0
+    notebook = nbformat.read(toy / "lab" / "prices.ipynb", as_version=4)
+    notebook.metadata.language_info.version = "3.99"
+    change(notebook.cells[1])
+    (toy / "lab" / "prices.ipynb").write_text(json.dumps(notebook))
+    assert main(["lab", str(toy), "--no-open", "--set", "n_farms=20"]) == 0
+    assert ("n_farms = 100" in (toy / "lab" / "prices.ipynb").read_text("utf-8")) == is_kept

@@ -48,7 +48,7 @@ def test_new_and_build_from_an_installed_package(origin, repository, built_toy, 
 
     course = tmp_path / "my-course"
     run(command, "new", course, cwd=tmp_path)
-    for pattern in ("_*.yml", "notebooks/*.py", "book/**/*.*"):
+    for pattern in ("_*.yml", "notebooks/*.py", "book/**/*.*", "docs/*.md"):
         shipped = {path.relative_to(book_sources()) for path in book_sources().glob(pattern)}
         assert {path.relative_to(course) for path in course.glob(pattern)} == shipped
 

@@ -3,7 +3,7 @@ import pytest
 from cvcompanion.cli import main
 from cvcompanion.publishing.book import Book, Options
 from cvcompanion.publishing.links import resolve_links
-from cvcompanion.publishing.parameters import changed_parameters
+from cvcompanion.publishing.parameters import changed_parameters, with_parameters
 
 
 @pytest.mark.parametrize(
@@ -34,6 +34,7 @@ def test_a_bad_option_is_named_and_keeps_the_site(toy, capsys, options, message)
         ("_toc.yml", "format: jb-book\nroot: book/gone", "gone.md does not exist"),
         ("_toc.yml", "format: jb-book", "_toc.yml cannot be used"),
         ("notebooks/limit.py", '# %% tags=["parameters"]\nprint(1)', "`name = literal`"),
+        ("notebooks/limit.py", '# %% [markdown] tags=["question"]\n# Why?', "a right choice"),
     ],
 )
 def test_a_bad_file_is_named(toy, capsys, file, content, message):
@@ -68,3 +69,17 @@ def test_each_chapter_gets_only_its_own_names_in_its_own_types(toy):
 )
 def test_links(markdown, resolved):
     assert resolve_links(markdown, "notebooks/here", {"notebooks/kept": "there"}) == resolved
+
+
+@pytest.mark.parametrize(
+    "value", [7, "é\n'\"\\", (1, 2), {"a": [None, True]}, "'; import os  # \N{EURO SIGN}"]
+)
+def test_a_setting_is_written_over_the_old_one_and_nothing_else(tmp_path, value):
+    source = tmp_path / "chapter.py"
+    source.write_text(
+        '# %% tags=["parameters"]\nname = "é"; x = [\n    1,\n]  # why\nlast = 3\n', "utf-8"
+    )
+    _, cell = with_parameters(source, {"x": value, "extra": 1}).cells
+    exec(cell.source, {}, names := {})
+    assert names == {"name": "é", "x": value, "last": 3, "extra": 1}
+    assert "# why" in cell.source

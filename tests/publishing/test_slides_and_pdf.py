@@ -2,7 +2,10 @@ import subprocess
 import sys
 
 import pytest
+from bs4 import BeautifulSoup
 from pypdf import PdfReader
+
+from cvcompanion.cli import main
 
 
 def test_slides_work_from_the_folder_alone(exports, page):
@@ -12,12 +15,21 @@ def test_slides_work_from_the_folder_alone(exports, page):
     page.on("pageerror", lambda error: errors.append(error))
     page.goto((exports / "slides" / "prices.html").as_uri())
     page.wait_for_function("Reveal.isReady() && document.querySelector('mjx-container')")
-    for _ in range(3):
+    for _ in range(2):
         page.keyboard.press("ArrowRight")
     assert page.locator("section.present h2").inner_text() == "Price rises with size"
     assert page.locator("section.present img").count() == 1
     assert errors == []
     assert all(url.startswith(("file:", "data:")) for url in requests)
+
+
+def test_a_slide_does_not_claim_what_its_notebook_denies(toy):
+    assert main(["export", str(toy), "--only", "prices", "--set", "n_farms=20"]) == 0
+    deck = BeautifulSoup((toy / "exports/slides/prices.html").read_text("utf-8"), "html.parser")
+    assert "Price rises with size" not in deck.text
+    assert (
+        deck.img.find_previous("h2").text == "This run does not bear out: “There are many farms.”"
+    )
 
 
 @pytest.mark.usefixtures("browser")

@@ -11,6 +11,10 @@ from cvcompanion.publishing import book_sources
 from cvcompanion.publishing.browser import NoBrowserError, launch_chromium
 
 
+def do_without(reason):
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+
+
 class QuietHandler(SimpleHTTPRequestHandler):
     def log_message(self, *arguments):
         pass
@@ -40,7 +44,7 @@ def browser():
         try:
             yield launch_chromium(playwright)
         except NoBrowserError as error:
-            (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(str(error))
+            do_without(str(error))
 
 
 @pytest.fixture

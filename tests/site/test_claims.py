@@ -17,7 +17,9 @@ def test_the_default_run_bears_out_every_claim_in_the_prose(book_dir):
 
 def test_the_claims_page_cites_only_findings_that_exist(book_dir):
     claims = yaml.safe_load((book_dir / "book" / "claims.yml").read_text(encoding="utf-8"))
-    assert {key for claim in claims for key in claim["findings"]} <= findings(book_dir).keys()
+    assert {
+        key for claim in claims for key in claim["findings"] + claim.get("against", [])
+    } <= findings(book_dir).keys()
 
 
 def test_the_first_chapter_regenerates_the_digests_figures(book_dir):
@@ -33,6 +35,11 @@ def test_a_chapter_has_the_books_shape(path):
     assert re.match(r"# .+\n\n> \*\*", prose)
     assert tags.count("parameters") == 1
     assert tags.count("exercise") >= 3
+    assert tags.count("question") >= 3
+    # A solution explains, in typed prose or in computed prose.
+    solutions = [cell for cell in cells if "solution" in cell.metadata.get("tags", [])]
+    explained = [c for c in solutions if c.cell_type == "markdown" or c.source.startswith("say(")]
+    assert len(explained) >= tags.count("exercise")
     assert prose.index("## In practice") < prose.index("## Exercises")
 
 

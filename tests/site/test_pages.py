@@ -1,7 +1,10 @@
+import functools
 import gzip
+from urllib.parse import unquote, urlsplit
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from bs4 import BeautifulSoup
 
 from cvcompanion.publishing import book_sources
 from cvcompanion.publishing.book import Book
@@ -11,6 +14,10 @@ PAGES = Book(book_sources()).pages
 PHONE = {"width": 390, "height": 844}
 DESKTOP = {"width": 1280, "height": 900}
 
+CUT_OFF = """kinds => [...document.querySelectorAll(`article :is(${kinds})`)]
+    .filter(block => block.scrollWidth > block.clientWidth + 1)
+    .map(block => block.textContent.slice(0, 80) || block.innerHTML.slice(0, 80))"""
+
 pytestmark = pytest.mark.parametrize("name", PAGES)
 
 
@@ -19,7 +26,9 @@ def open_unfolded(page, address):
     page.evaluate(
         "window.MathJax?.startup?.promise.then(() => document.fonts.ready).then(() => {})"
     )
-    page.evaluate("document.querySelectorAll('article details').forEach(d => d.open = true)")
+    page.evaluate(
+        "document.querySelectorAll('article details').forEach(d => { d.name = ''; d.open = true })"
+    )
 
 
 def test_links_name_pages_of_the_book(name):
@@ -41,15 +50,20 @@ def test_page_works_on_a_phone_with_no_other_host(page, site_url, name):
     assert page.locator("article .math:not(:has(mjx-container))").all_inner_texts() == []
     assert page.locator("mjx-merror").all_inner_texts() == []
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    assert page.evaluate(CUT_OFF, "div.math, .cvc-output, .cvc-live") == []
     assert sum(len(gzip.compress(response.body())) for response in responses) < 1_500_000
 
 
 @pytest.mark.parametrize(("scheme", "viewport"), [("light", DESKTOP), ("dark", PHONE)])
-def test_axe_finds_nothing_serious(page, site_url, name, scheme, viewport):
+def test_a_laptop_cuts_nothing_off_and_axe_finds_nothing_serious(
+    page, site_url, name, scheme, viewport
+):
     page.emulate_media(color_scheme=scheme)
     page.set_viewport_size(viewport)
     open_unfolded(page, f"{site_url}/{name}.html")
 
+    if viewport is DESKTOP:
+        assert page.evaluate(CUT_OFF, "pre, div.math, .cvc-table, figure, .cvc-live") == []
     if name != "notebooks/farmland":
         # Code is coloured by one stylesheet, and checking every token's contrast takes minutes.
         page.evaluate("document.querySelectorAll('pre').forEach(p => p.textContent += '')")
@@ -62,3 +76,18 @@ def test_axe_finds_nothing_serious(page, site_url, name, scheme, viewport):
         for node in violation["nodes"]
     ]
     assert serious == []
+
+
+@functools.cache
+def soup_of(path):
+    return BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
+
+
+def test_every_link_reaches_its_place(book_dir, name):
+    here = book_dir / "_build" / "html" / f"{name}.html"
+    for link in soup_of(here).select("a[href]"):
+        address = urlsplit(link["href"])
+        if not address.scheme:
+            target = (here.parent / address.path).resolve() if address.path else here
+            assert target.is_file(), link
+            assert not address.fragment or soup_of(target).find(id=unquote(address.fragment)), link

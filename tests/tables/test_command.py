@@ -175,3 +175,12 @@ def test_bad_input_gets_one_line(command, sales, sales_file, options, message):
     status, out, err = command(sales_file, "--target", "price", *options)
     assert (status, out, err.count("\n")) == (1, "", 1)
     assert message in err
+
+
+def test_a_bound_that_rounds_past_the_limit_says_so(sales):
+    result = assess_table(sales, "price", limit=1e6)
+    shown = float(result.interval.rounded(result.bound).replace(",", ""))
+    assert "before rounding" not in result.verdict()
+    assert (
+        "before rounding" in dataclasses.replace(result, limit=(shown + result.bound) / 2).verdict()
+    )

@@ -1,2 +1,3 @@
 - {source: The digest, claim: Farms are many., findings: [many-farms]}
 - {source: The paper, claim: Sizes add up., findings: [sizes]}
+- {source: The paper, claim: Only sizes count., findings: [sizes], against: [many-farms]}

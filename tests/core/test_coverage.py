@@ -1,0 +1,67 @@
+"""Seeded guards on how often `assess` and `compare` miss. benchmarks/ has the exact rates."""
+
+import numpy as np
+import pytest
+from scipy import stats
+from sklearn.linear_model import LinearRegression, Ridge
+
+import cvcompanion as cvc
+from cvcompanion.intervals.assess import assess_at_levels
+from cvcompanion.simulation import (
+    Comparison,
+    CountyFarms,
+    DriftingFarms,
+    Farmland,
+    LinearScenario,
+    LogisticScenario,
+)
+
+N_SIMULATIONS = 400
+
+
+@pytest.mark.parametrize(
+    ("scenario", "worst_side"),
+    [
+        (LinearScenario(100, 20), 0.05),
+        (LinearScenario(100, 5, noise="t5"), 0.08),
+        (LogisticScenario(100, 5), 0.05),
+        (CountyFarms(12), 0.07),
+        (DriftingFarms(step_sd=0, trend=30_000), 0.05),
+        (Comparison(Farmland(400), LinearRegression()), 0.07),
+        (Comparison(LinearScenario(100, 20), Ridge(30)), 0.05),
+    ],
+    ids=["correlated", "heavy tails", "classes", "few groups", "trend", "slight curve", "similar"],
+)
+def test_neither_side_misses_far_more_than_is_documented(scenario, worst_side):
+    method = cvc.compare if isinstance(scenario, Comparison) else cvc.assess
+    options = {"n_simulations": N_SIMULATIONS, "confidence_level": 0.9, "rng": 0}
+    study = cvc.coverage_study(scenario, [method], **options)
+    assert max(study.below.sum(), study.above.sum()) <= stats.binom.isf(
+        0.005, N_SIMULATIONS, worst_side
+    )
+    assert (study.below | study.above).mean() > 0.02  # or it is merely wide
+
+
+def test_the_ends_are_exact_for_a_gamma_distribution():
+    n = 4000
+    losses = stats.gamma.ppf((np.arange(n) + 0.5) / n, 0.5)
+    loss = cvc.measure(lambda y, _: y, bounds=(0, 1000))
+    found = cvc.assess_predictions(losses, np.zeros(n), loss=loss, confidence_level=0.9)
+    exact = losses.mean() * n / stats.chi2.ppf([0.95, 0.05], n)
+    assert np.subtract([found.low, found.high], found.estimate) == pytest.approx(
+        exact - found.estimate, rel=0.003
+    )
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_higher_level_gives_a_wider_finite_interval_even_around_one_wild_row(seed):
+    sample = LinearScenario(12 + 20 * seed, 2).draw(seed)
+    sample.y[0] *= 10.0**seed
+    levels = [0.1, 0.5, 0.9, 0.99, 0.9999]
+    found = assess_at_levels(LinearRegression(), sample.X, sample.y, levels, seed)
+    assert found[2] == cvc.assess(
+        LinearRegression(), sample.X, sample.y, confidence_level=0.9, rng=seed
+    )
+    assert (np.diff([each.high for each in found]) > 0).all()
+    assert (np.diff([each.low for each in found]) <= 0).all()
+    assert np.isfinite(found[-1].high)

@@ -1,0 +1,48 @@
+"""JupyterLab, started by a command as a reader starts it."""
+
+import os
+import signal
+import socket
+import subprocess
+import time
+from contextlib import contextmanager
+
+
+@contextmanager
+def lab_from(command, folder, passing="{}", **variables):
+    """Yield the address of the server. ``passing`` is how the command passes an option on."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    options = ["--no-browser", "--allow-root", f"--port={port}", "--IdentityProvider.token=test"]
+    options += ["--ip=127.0.0.1", "--LabApp.news_url=None", "--LabApp.extension_manager=readonly"]
+    own = {f"JUPYTER_{kind}_DIR": str(folder / ".jupyter") for kind in ("CONFIG", "DATA")}
+    process = subprocess.Popen(
+        [*command, *map(passing.format, options)],
+        cwd=folder,
+        env=os.environ | own | variables,
+        start_new_session=True,
+    )
+
+    def is_listening():
+        assert process.poll() is None
+        with socket.socket() as client:
+            return client.connect_ex(("127.0.0.1", port)) == 0
+
+    try:
+        wait_until(is_listening, 600)
+        yield f"http://127.0.0.1:{port}/?token=test"
+    finally:
+        os.killpg(process.pid, signal.SIGTERM)
+        process.wait()
+
+
+def wait_until(condition, seconds):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.25)
+
+
+def choose(page, menu, item):
+    page.get_by_role("menuitem", name=menu, exact=True).click()
+    page.locator(".lm-Menu").get_by_text(item, exact=True).click()

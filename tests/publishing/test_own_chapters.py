@@ -1,0 +1,94 @@
+"""A teacher's own notebook, with its data and its pictures."""
+
+import io
+import shutil
+import zipfile
+from contextlib import chdir
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from PIL import Image
+
+from cvcompanion.cli import main
+from cvcompanion.publishing.execution import execute
+from tests.publishing.test_build import article
+
+CELLS = [
+    new_markdown_cell("![A map](images/map.jpg) and ![Pasted](attachment:p.png) `![x](y.png)`"),
+    new_code_cell(
+        "import pandas as pd, helper\n"
+        "hires = pd.read_csv('data/bike.csv').hires.sum()\n"
+        "print(hires * helper.FACTOR, open('private.txt').read())"
+    ),
+    new_code_cell(
+        "from IPython.display import HTML, SVG, Image, Math, display\n"
+        "display(SVG('<svg xmlns=\"http://www.w3.org/2000/svg\"/>'), Image('images/map.jpg'))\n"
+        "display(HTML('<mark>lit</mark>'), Math('x^2'))"
+    ),
+    new_code_cell("key = open('data/key.txt').read()", metadata={"tags": ["solution"]}),
+]
+
+
+@pytest.fixture(scope="module")
+def course(built_toy, tmp_path_factory):
+    book = shutil.copytree(built_toy, tmp_path_factory.mktemp("own") / "course")
+    files = {"data/bike.csv": "hires\n20\n1", "data/marks.csv": "", "data/key.txt": ""}
+    for name, text in (files | {"helper.py": "FACTOR = 2", "private.txt": "mine"}).items():
+        (book / name).parent.mkdir(exist_ok=True)
+        (book / name).write_text(text)
+    (book / "images").mkdir()
+    Image.new("RGB", (4, 4)).save(book / "images" / "map.jpg")
+    CELLS[0].attachments = {"p.png": {"image/png": "iVBORw0KGgo="}}
+    nbformat.write(new_notebook(cells=CELLS), book / "notebooks" / "bike hires.ipynb")
+    with (book / "_toc.yml").open("a") as toc:
+        toc.write("      - file: notebooks/bike hires.ipynb\n")
+    for command in (["build"], ["lab", "--no-open"], ["export", "--no-pdf"]):
+        assert main([*command, str(book)]) == 0
+    return book
+
+
+def test_every_kind_of_output_and_image_reaches_the_page(course):
+    page = article(course, "notebooks/bike hires")
+    assert page.h1.text.startswith("Bike hires")
+    assert page.select_one(".cvc-output").text == "42 mine"
+    kinds = [image["src"].partition(";")[0].removeprefix("data:image/") for image in page("img")]
+    assert kinds == ["jpeg", "png", "svg+xml", "jpeg"]
+    assert (page.mark.text, page.code.text) == ("lit", "![x](y.png)")
+    assert "x^2" in page.select_one(".math").text
+
+
+@pytest.mark.parametrize("place", ["lab", "exports/student"])
+def test_the_same_paths_work_beside_each_copy(course, place, tmp_path):
+    with chdir(shutil.copytree(course / place, tmp_path / "elsewhere")):
+        ran = execute(nbformat.read("bike hires.ipynb", as_version=4), "copy")
+    assert ran.cells[2].outputs[0].text == "42 mine\n"
+
+
+def test_only_what_a_reader_needs_is_handed_on(course):
+    assert [path.name for path in (course / "exports/student/data").iterdir()] == ["bike.csv"]
+    assert (course / "exports/instructor/data/key.txt").exists()
+    download = zipfile.ZipFile(course / "_build/html/cvcompanion-book.zip")
+    (wheel,) = (name for name in download.namelist() if name.endswith(".whl"))
+    names = " ".join(
+        download.namelist() + zipfile.ZipFile(io.BytesIO(download.read(wheel))).namelist()
+    )
+    assert "notebooks/data/bike.csv" in names
+    assert "private.txt" not in names
+    assert "marks.csv" not in names
+
+
+def test_a_file_named_at_the_prompt_is_found_from_there(toy, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.csv").touch()
+    assert main(["lab", str(toy), "--no-open", "--set", "label=mine.csv"]) == 0
+    assert (
+        repr(str(tmp_path / "mine.csv"))
+        in nbformat.read(toy / "lab/limit.ipynb", 4).cells[1].source
+    )
+
+
+def test_a_damaged_notebook_is_named(toy, capsys):
+    (toy / "notebooks" / "broken.ipynb").write_text("{")
+    assert main(["build", str(toy), "--only", "broken"]) == 1
+    assert "broken.ipynb cannot be read" in capsys.readouterr().err
