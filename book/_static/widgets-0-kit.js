@@ -69,6 +69,8 @@ window.cvcKit = (() => {
     plot.line(-1, 0, slots, 0, { class: "ink" });
   }
 
+  // Panels that sit side by side can afford more height than ones that are stacked.
+  const grown = (height) => (innerWidth >= 760 ? 1.5 : 1) * height;
   const mark = (color) => ({ class: "colour", style: `color: ${color}` });
 
   // `build` adds controls, and returns a function that draws everything from their present state.
@@ -138,5 +140,5 @@ window.cvcKit = (() => {
     const error = Math.sqrt((share * (1 - share)) / total);
     return `${(100 * share).toFixed(1)}\u00a0±\u00a0${(100 * error).toFixed(1)}%`;
   }
-  return { add, chart, define, dollars, extent, intervals, mark, rate };
+  return { add, chart, define, dollars, extent, grown, intervals, mark, rate };
 })();

@@ -3,7 +3,7 @@ cvcKit.define(
   "bank",
   "Move the limit: how often is the bank told the wrong thing?",
   (data, kit) => {
-    const { add, chart, dollars, extent, mark, rate } = cvcKit;
+    const { add, chart, dollars, extent, grown, mark, rate } = cvcKit;
     const { limits, true_error: truths } = data;
     const limit = kit.slider("Limit", limits, data.start, dollars);
     const share = (test) => truths.filter(test).length / truths.length;
@@ -23,7 +23,11 @@ cvcKit.define(
       for (const [kind, panel] of kit.panels(names.map((name) => `${name} (%)`)).entries()) {
         const top = 1.05 * Math.max(1, ...curves[kind].flat());
         const axes = { x: extent(thousands), y: [0, top], xLabel: "Limit (thousands of dollars)" };
-        const plot = chart(panel, { ...axes, height: 150, alt: `${names[kind]}, over the limit` });
+        const plot = chart(panel, {
+          ...axes,
+          height: grown(150),
+          alt: `${names[kind]}, over the limit`,
+        });
         plot.line(thousands[place], 0, thousands[place], top, { class: "ink" });
         const key = add(panel, "ul", { class: "cvc-key" });
         for (const [i, { name, color }] of data.methods.entries()) {

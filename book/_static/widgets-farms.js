@@ -1,6 +1,6 @@
 // Draw another set of farms: its fit, its interval and its true error.
 cvcKit.define("farms", "New farms, a new interval: how often does it miss?", (data, kit) => {
-  const { chart, dollars, extent, mark } = cvcKit;
+  const { chart, dollars, extent, grown, mark } = cvcKit;
   const { samples } = data;
   const side = ({ low, high, true_error: truth }) =>
     truth > high ? "above" : truth < low ? "below" : "inside";
@@ -39,7 +39,7 @@ cvcKit.define("farms", "New farms, a new interval: how often does it miss?", (da
     const fit = chart(left, {
       x: extent(data.acres),
       y: prices,
-      height: 200,
+      height: grown(190),
       xLabel: "Size (acres)",
       alt: "The latest sales and their fitted curve",
     });
@@ -50,7 +50,7 @@ cvcKit.define("farms", "New farms, a new interval: how often does it miss?", (da
     const history = chart(right, {
       x: [0, Math.max(count, 20) + 1],
       y: errors,
-      height: 200,
+      height: grown(190),
       xLabel: "Sample",
       alt: "Every interval and true error so far, with misses in colour",
     });

@@ -1,6 +1,6 @@
 // Two intervals that promise 90%, on the same data sets, and their misses piling up.
 cvcKit.define("promise", "Both promise to miss one time in ten. Count the misses.", (data, kit) => {
-  const { chart, intervals, mark } = cvcKit;
+  const { chart, grown, intervals, mark } = cvcKit;
   const total = data.methods[0].ends.length;
   const START = Math.min(100, total);
   const misses = (method, count) =>
@@ -25,7 +25,7 @@ cvcKit.define("promise", "Both promise to miss one time in ten. Count the misses
     for (const [index, panel] of kit.panels(headings).entries()) {
       const { ends, color } = data.methods[index];
       const latest = ends.slice(count - START, count);
-      const look = { color, height: 130, reach: 0.65, yTicks: [[0, "Truth"]] };
+      const look = { color, height: grown(120), reach: 0.6, yTicks: [[0, "Truth"]] };
       intervals(panel, latest, { ...look, alt: "The latest intervals around the truth" });
 
       const columns = Math.ceil(most / 2) + 1;

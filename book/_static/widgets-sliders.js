@@ -1,6 +1,6 @@
 // Each method's intervals against their true errors, for a choice of rows, features and level.
 cvcKit.define("sliders", "Intervals around the truth: the coloured ones miss", (data, kit) => {
-  const { intervals, rate } = cvcKit;
+  const { grown, intervals, rate } = cvcKit;
   const percent = (share) => `${Math.round(100 * share)}%`;
   const rows = kit.slider("Rows", data.n, data.n.indexOf(100));
   const features = kit.slider("Features", data.p, data.p.length - 1);
@@ -18,7 +18,7 @@ cvcKit.define("sliders", "Intervals around the truth: the coloured ones miss", (
     );
     for (const [i, panel] of kit.panels(headings).entries()) {
       const sorted = cell[i].ends.toSorted((a, b) => a[0] + a[1] - b[0] - b[1]);
-      const look = { color: data.methods[i].color, height: 84, reach: 1.6, yTicks };
+      const look = { color: data.methods[i].color, height: grown(84), reach: 1.6, yTicks };
       intervals(panel, sorted, { ...look, alt: headings[i] });
     }
     const totals = [...new Set(cell.map(({ total }) => total.toLocaleString("en-US")))];

@@ -1,6 +1,6 @@
 // Step through nested CV fit by fit, and watch the rehearsals add up to a standard error.
 cvcKit.define("steps", "Nested CV, one fit at a time", (data, kit) => {
-  const { add, chart, extent, mark } = cvcKit;
+  const { add, chart, extent, grown, mark } = cvcKit;
   const { folds, steps } = data;
   const number = (value) => value.toFixed(3).replace("-", "−");
   const lastFit = folds * steps.length - 1;
@@ -31,7 +31,7 @@ cvcKit.define("steps", "Nested CV, one fit at a time", (data, kit) => {
     const plot = chart(panel, {
       x: [-1, width],
       y: [-folds + 1, 1],
-      height: 190,
+      height: grown(160),
       yTicks: names.map((name, fit) => [0.1 - fit, name]),
       alt: "Which farms each fit trains on, tests on and leaves hidden",
     });
@@ -68,7 +68,7 @@ cvcKit.define("steps", "Nested CV, one fit at a time", (data, kit) => {
     const plot = chart(panel, {
       x: [0, steps.length + 1],
       y: extent([0, ...steps.map(({ a, b }) => a - b)]),
-      height: 170,
+      height: grown(150),
       xLabel: "Rehearsal",
       alt: "a minus b for each rehearsal, and its mean so far",
     });

@@ -9,7 +9,7 @@ from cvcompanion.publishing.glossary import GLOSSARY, Entry, anchor_of, mark_ter
 from cvcompanion.publishing.search import passages
 
 # Jupyter Book adds these to every page. The first raises an error, and our theme needs none.
-ALWAYS_UNUSED, UNUSED_IN_OUR_THEME = ["thebe"], ["sphinx-book-theme", "pygments", "mystnb"]
+ALWAYS_UNUSED, UNUSED_IN_OUR_THEME = ["thebe"], ["book-theme", "pygments", "mystnb", "highlight"]
 
 
 @dataclass

@@ -22,9 +22,9 @@ class Entry:
     term: str  # as HTML, like the meaning
     meaning: str
 
-    @property
+    @cached_property
     def anchor(self) -> str:
-        return anchor_of(unescape(self.term))
+        return anchor_of(BeautifulSoup(self.term, "html.parser").get_text())
 
     @cached_property
     def symbols(self) -> list[str]:
@@ -42,7 +42,8 @@ class Entry:
             re.escape(name) if name[1:] != name[1:].lower() else f"(?i:{re.escape(name)})"
             for name in self.names
         ]
-        return rf"(?<![\w-])(?:{'|'.join(forms)})(?:e?s)?(?![\w-])".replace(r"\ ", r"\s")
+        either = "|".join(forms).replace(r"\ ", r"\s").replace("'", "['’]")
+        return rf"(?<![\w-])(?:{either})(?:e?s)?(?![\w-])"
 
 
 def anchor_of(term: str) -> str:

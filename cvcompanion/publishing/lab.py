@@ -18,7 +18,7 @@ from cvcompanion.publishing.parameters import changed_parameters, with_parameter
 
 # With this, a double click opens a percent-format script as a notebook.
 AS_NOTEBOOKS = {
-    "@jupyterlab/docmanager-extension:plugin": {"defaultViewers": {"python": "Jupytext Notebook"}}
+    "@jupyterlab/docmanager-extension:plugin": {"defaultViewers": {"python": "Jupytext Notebook"}},
 }
 
 

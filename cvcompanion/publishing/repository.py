@@ -16,7 +16,7 @@ SETUP = """\
 # Fetch the package and the book's data, unless they are here already. Colab needs this.
 import importlib.util, os, subprocess, sys
 
-if importlib.util.find_spec("cvcompanion") is None:
+if not getattr(importlib.util.find_spec("cvcompanion"), "origin", None):
     if not os.path.isdir("cvcompanion-book"):
         clone = ["git", "clone", "--quiet", "--depth=1", "--branch={branch}"]
         subprocess.run([*clone, {url!r}, "cvcompanion-book"], check=True)

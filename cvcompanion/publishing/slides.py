@@ -39,7 +39,8 @@ def slide_deck(run: Run, book: Book) -> str:
     shown = list(shown_figures(cells).values())
     figures = [_figure_slide(each) for each in shown]
     words = [question, short_answer, *advice, *denied, *(each["title"] for each in figures)]
-    labels = [label for each in shown for label in each.figure["labels"]]
+    # Matplotlib draws text as shapes, and names each label in a comment.
+    labels = re.findall("<!--(.+?)-->", "".join(each.figure["wide"]["svg"] for each in shown))
     return render(
         "slides.html",
         book_title=book.title,

@@ -1,6 +1,7 @@
+import os
 import shutil
 import subprocess
-import sys
+import sysconfig
 
 import nbformat
 import pandas as pd
@@ -15,7 +16,8 @@ SUBMISSIONS = {
 }
 
 
-def test_submissions_go_through_nbgrader_to_a_table_of_marks(exports, tmp_path):
+def test_submissions_go_through_nbgrader_to_a_table_of_marks(exports, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
     marking = shutil.copytree(exports / "marking", tmp_path / "marking")
 
     def submit(student, assignment, handed_out, edits):
@@ -27,7 +29,7 @@ def test_submissions_go_through_nbgrader_to_a_table_of_marks(exports, tmp_path):
         nbformat.write(notebook, folder / "prices.ipynb")
 
     def nbgrader(*arguments):
-        subprocess.run([sys.executable, "-m", "nbgrader", *arguments], cwd=marking, check=True)
+        subprocess.run(["nbgrader", *arguments], cwd=marking, check=True)
 
     for student, edits in SUBMISSIONS.items():
         submit(student, "prices", ".", edits)

@@ -34,7 +34,7 @@ def test_the_first_result_from_a_file(page, book_dir, query, first):
     page.goto(f"{(book_dir / '_build/html/search.html').as_uri()}?q={quote(query)}")
     result = page.locator("#results li").first
     assert first in result.locator("a").get_attribute("href")
-    assert re.match(r"[^\\$]{25,}$", result.locator("p").inner_text())
+    assert re.match(r"[^\\{}]{25,}$", result.locator("p").inner_text())
 
 
 def test_a_query_stays_text_and_a_miss_says_so(page, site_url):
@@ -98,7 +98,9 @@ def test_the_api_examples_run_as_printed(book_dir):
 def test_the_api_describes_every_argument(book_dir):
     for signature in soup_of(book_dir / "_build/html/book/api.html").select("dt.sig[id]"):
         text = signature.find_next_sibling("dd")
-        names = {each.text for each in signature.select(".sig-param > .n")}
+        names = {each.text.partition("=")[0] for each in signature.select(".sig-param > .n")} - {
+            ")"
+        }
         is_method = inspect.isclass(pkgutil.resolve_name(signature["id"].rpartition(".")[0]))
         if not is_method and not signature["id"].endswith("assess_table"):
             described = re.findall(r"\w+", " ".join(each.text for each in text.select("strong")))

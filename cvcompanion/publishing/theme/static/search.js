@@ -38,6 +38,7 @@
     if (phrase(passage.words).includes(whole)) total *= 1.5;
     if (phrase(passage.heading).includes(whole)) total *= 1.5;
     if (passage.isCode) return passage.title === query ? 1000 : total / 2;
+    if (passage.address.includes("#claim-")) return total / 2; // it only repeats a chapter
     if (passage.names.includes(whole)) total *= passage.address.includes("#term-") ? 8 : 4;
     return passage.isChapter ? total * 1.3 : total;
   }
