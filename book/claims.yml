@@ -25,22 +25,22 @@
   claim: CV strays further from the model's own error than from the average error. (The digest calls this a larger variance.)
   findings: [mse-ordering]
 - source: The digest
-  claim: An imaginary second draw of prices would estimate our model's error as well as the real one.
+  claim: For least squares, an imaginary second draw of prices would estimate our model's error as well as the real one.
   findings: [imaginary-prices]
 - source: The digest
   claim: Refitting after a split invalidates the estimate and its interval.
   findings: [refit-invalidates]
-  against: [refit-fixed-p, refit-safe-side]
+  against: [refit-fixed-p]
 - source: The digest
   claim: With plenty of data, a simple split is enough.
   findings: [refit-fixed-p]
   against: [refit-invalidates]
 - source: The digest
-  claim: The results need independent rows, and real data usually call for a temporal split.
+  claim: The results need independent rows, and data that drift call for a temporal split.
   findings: [temporal-split, grouped-split, real-sales]
 - source: The digest
   claim: The results matter only for unpenalised linear models.
-  findings: [correlation-returns, penalty-helps]
+  findings: []
   against: [opening-example]
 - source: The digest
   claim: The results matter only for small data sets.
@@ -50,7 +50,7 @@
   claim: More rows for the same features, or a stronger penalty, make the naive interval more accurate.
   findings: [misses-shrink-with-n, penalty-helps]
 - source: The digest
-  claim: Most common estimates of error are linearly invariant.
+  claim: For least squares, most common estimates of error are linearly invariant.
   findings: [all-invariant]
 - source: The paper
   claim: For least squares, the CV estimate is independent of the true error, given the features.
@@ -59,7 +59,7 @@
   claim: The same holds for data splitting with a refit, for Cp and for the bootstrap.
   findings: [other-estimators]
 - source: This book
-  claim: The design matters little, and the true error's gap from its average persists as rows and features grow together.
+  claim: The design matters little, and the true error's gap from its average shrinks no faster than CV's own noise as rows and features grow together.
   findings: [three-errors-differ, rates]
 - source: The paper
   claim: Held-out losses are correlated, so the naive interval is too narrow.
@@ -68,7 +68,7 @@
   claim: In a sparse logistic model, a naive 90% interval misses about 30% of the time.
   findings: [opening-example]
 - source: The paper
-  claim: Nested CV restores coverage, at the price of width and of many fits.
+  claim: Over the paper's experiments as a whole, nested CV restores coverage, at the price of width and of many fits.
   findings: [paper-nested-covers, paper-widths, nested-repetitions]
 - source: The Elements of Statistical Learning
   claim: CV estimates expected error well, and conditional error poorly.
@@ -83,8 +83,14 @@
   claim: The digest's own interval misses the truth, and no model could have met its bank's limit.
   findings: [kent-interval-misses, limit-unreachable]
 - source: This book
-  claim: Nested CV mends the total of the misses, and leaves most of them on the side that hurts.
+  claim: With normal noise, nested CV's lower end is too cautious, so most of its misses are on the side that hurts.
   findings: [nested-lopsided, paper-nested-lopsided]
+- source: This book
+  claim: When a refit invalidates a holdout interval, it mostly errs on the safe side.
+  findings: [refit-safe-side]
+- source: This book
+  claim: Outside least squares, CV can be correlated with the true error.
+  findings: [correlation-returns]
 - source: This book
   claim: A wider interval is not always a safer one.
   findings: [width-is-not-safety]
@@ -101,5 +107,5 @@
   claim: With a rare class, accuracy misleads, and the number of positives sets how much can be known.
   findings: [accuracy-misleads, measure-picks-model, recall-is-wide, classifier-coverage, test-set-size]
 - source: This book
-  claim: A formula for the correlation, and a log scale, mend much of the naive interval but fail with few rows to a feature.
+  claim: A formula for the correlation, and a log scale, reduce the naive interval's misses above, but fail with few rows to a feature.
   findings: [own-idea-helps, own-idea-fails, own-idea-diagnosed]

@@ -259,7 +259,8 @@ finding(
     "The best of many scores is optimistic, more so than a single candidate's, and its model is truly worse.",
     optimism[:, -1].mean() > max(0, optimism[:, 0].mean())
     and winner_truth[:, -1].mean() > winner_truth[:, 0].mean(),
-    f"With one candidate, the true RMSE minus the score is {mean_of(optimism[:, 0], ',.0f')} dollars. For the best of {tries[-1]} it is {mean_of(optimism[:, -1], ',.0f')}.",
+    f"With one candidate, the true RMSE minus the score is {mean_of(optimism[:, 0], ',.0f')} dollars. For the best of {tries[-1]} it is {mean_of(optimism[:, -1], ',.0f')}. "
+    f"The winner's true RMSE changes by {mean_of(winner_truth[:, -1] - winner_truth[:, 0], '+,.0f')} dollars.",
 )
 
 # %% [markdown]
@@ -302,7 +303,7 @@ over_its_row, over_winner = repeat(hold_contest, n_contests, seed).T
 # %% tags=["remove-input"]
 finding(
     "winner-interval",
-    "In a contest of twelve equal models, the winner's plain interval flatters it more often than promised, by over two Monte Carlo errors, and the adjusted one does not.",
+    "In a contest of twelve equal models, the winner's plain interval flatters it more often than promised, by more than chance would explain, and the adjusted one does not.",
     over_its_row.mean() > 0.05 + 2 * np.sqrt(0.05 * 0.95 / n_contests) >= over_winner.mean(),
     f"The true error lay above the first {rate(over_its_row)} of the time, and above the second {rate(over_winner)}, where 5% is promised.",
 )

@@ -319,9 +319,9 @@ gap, usual = (tests.reach / formula - 1).abs().max(), markets[1].iloc[-1]
 needed = norm.isf(0.05) ** 2 * usual.recall * (1 - usual.recall) / 0.05**2
 finding(
     "test-set-size",
-    "With fifty defaults or more, the number of defaults alone gives the reach of the interval for recall to within 5% in every market.",
+    "With fifty defaults or more, their number and the recall give the interval's half-width to within 5% of itself, whatever the number of loans.",
     gap < 0.05,
-    f"The largest gap in {len(tests)} test sets was {gap:.1%}.",
+    f"In {len(tests)} test sets from three markets, the largest gap between the formula and the interval was {gap:.1%}.",
 )
 say(f"""
     In the bank's own market the model's recall is about {usual.recall:.0%}. To know that to within five points takes about {needed:.0f} defaults, which means some
@@ -369,8 +369,8 @@ say(f"""
 #   - Their losses are tied together, so we would get the naive interval back. Use `assess`.
 # - [ ] Yes: no row was predicted by a model that had seen it
 #   - That keeps the estimate fair. It does not make the losses independent.
-# - [ ] Yes, if the folds were stratified
-#   - Stratifying evens out the classes, and leaves the ties between the folds.
+# - [ ] No: the folds are too small for it
+#   - The predictions of all the folds are pooled, so size is not the trouble.
 
 # %% [markdown]
 # ## Exercises

@@ -243,7 +243,7 @@ show(
 crowded = summaries[2.5]
 finding(
     "refit-invalidates",
-    "When features grow with rows, eight times the data still leave the holdout interval missing the refitted model's error at least twice as often as promised.",
+    "With two and a half rows to a feature, eight times the data still leave the holdout interval missing the refitted model's error at least twice as often as promised.",
     crowded.miss[400, "refitted"] >= 0.2,
     f"With 400 rows and 160 features it misses the tested model's error {miss_rate(crowded.loc[400, 'tested'])} of the time, and the refitted model's "
     f"{miss_rate(crowded.loc[400, 'refitted'])}. At five rows to a feature and 800 rows, the figures are {miss_rate(summaries[5].loc[800, 'tested'])} and "
@@ -289,7 +289,7 @@ show(
 largest = by_ratio[2.5][400]
 finding(
     "refit-safe-side",
-    "When features grow with rows, over three quarters of the holdout interval's misses of the refitted model are on the safe side.",
+    "With two and a half rows to a feature, over three quarters of the holdout interval's misses of the refitted model are on the safe side.",
     (largest.refitted < largest.low).mean() > 3 * (largest.refitted > largest.high).mean(),
     f"With 400 rows and 160 features, the refitted model's error lay below the interval {rate(largest.refitted < largest.low)} of the time, and above it "
     f"{rate(largest.refitted > largest.high)}.",

@@ -85,7 +85,7 @@ for place, each, name, color in [
     plots.label(ax, 21.4, each.high if each is forward else each.low, name, color, xytext=(8, 0))
 ax.plot(21.1, drifting.true_error(sales), "D", color=COLORS["truth"])
 ax.set(xlabel="Year", ylabel="RMSE (thousands of dollars)", xticks=range(11, 22, 2))
-ax.set_title("Dots: each year, from its past. Diamond: next year's truth", color=COLORS["limit"])
+ax.set_title("Dots: past years. Diamond: next year's truth", color=COLORS["limit"])
 plots.thousands(ax.yaxis)
 show(
     fig, "drift", "Yearly errors, then two 90% intervals for next year's error beside the true one."
@@ -376,7 +376,7 @@ finding(
 #     are independent.
 # - [ ] Yes, at that size
 #   - With half a million features it would miss as badly as it does on a small table.
-# - [ ] Yes, if the model has a penalty
+# - [ ] It depends on whether the model has a penalty
 #   - A ridge penalty helps, but one that selects features can be among the worst cases.
 
 # %% [markdown]

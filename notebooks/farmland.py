@@ -396,8 +396,7 @@ say(f"""
 # - [ ] That its standard error is too small
 #   - It may be, but a correct standard error would also miss now and then.
 # - [ ] That the model is overfitted
-#   - Overfitting would raise the estimate and the true error alike. A miss is about the gap between
-#     them.
+#   - A well-fitted model's interval also misses one time in ten, so one miss cannot show that.
 
 # %% [markdown]
 # ## Exercises

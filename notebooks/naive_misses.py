@@ -207,7 +207,7 @@ fig, ax = plots.figure("Misses climb as rows get scarce for the features", heigh
 for p, style in zip(widths, [":", "--", "-"], strict=True):
     plots.draw_misses(ax, by_shape.loc[p], f"{p} features", linestyle=style)
 ax.legend(reverse=True, handlelength=3.5)
-ax.set(xlabel="Rows", title="Level line: the promised 10%. Whiskers: Monte Carlo error")
+ax.set(xlabel="Rows (whiskers: one Monte Carlo error)", title="Level line: the promised 10%")
 show(
     fig,
     "rows-and-features",
@@ -372,8 +372,8 @@ finding(
 # - [ ] Yes, since each model lacks only one row
 #   - That removes the pessimism of training on fewer rows. Every row still helps to predict every
 #     other.
-# - [ ] Yes, since there is no luck in the folds
-#   - The luck of the folds was never the trouble. Averaging many shuffles would remove that too.
+# - [ ] No, since one test row is too few for a fold
+#   - The losses of all the folds are pooled, so the size of one fold is not the trouble.
 # - [x] No, and it moves the misses to the dangerous side
 #   - The correlation stays, and the pessimism that cushioned the upper end goes.
 

@@ -202,7 +202,7 @@ finding(
     "own-idea-diagnosed",
     "With two rows to a feature, the log-scale interval's centre is too high, and it also strays more than the formula allows.",
     off.mean() > 2 * off.sem() and off.std() > believed,
-    f"The centre is off by {plots.mean_of(off, '+.2f')}.",
+    f"On the log scale the centre is off by {plots.mean_of(off, '+.2f')}, and its spread is {off.std():.2f} where the formula allows {believed:.2f}.",
 )
 
 # %% [markdown]
@@ -249,12 +249,13 @@ for against in ["conditional", "design", "expected"]:
 # ## Check yourself
 
 # %% [markdown] tags=["question"]
-# A new method misses above 80% of the time, in every scenario. What should you suspect first?
+# The truth lies above a new method's interval 80% of the time, in every scenario.
+# What should you suspect first?
 #
 # - [x] That it and the truth are in different units
 #   - A root against a square, say. A real fault in a method is seldom so large and so even.
 # - [ ] That the losses are skewed
-#   - Skew costs a few points, and not seventy.
+#   - Skew costs ten points or so, and not seventy.
 # - [ ] That there were too few simulations
 #   - Few simulations make a rate noisy, and could not carry it from 5% to 80%.
 

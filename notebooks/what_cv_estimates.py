@@ -192,7 +192,7 @@ gaps = [
 ]
 finding(
     "imaginary-prices",
-    "Prices from an imaginary auction estimate our model's error as well as the real ones, to within three Monte Carlo errors.",
+    "For least squares with normal noise, prices from an imaginary auction estimate our model's error as well as the real ones, to within three Monte Carlo errors.",
     abs(np.mean(gaps[0] - gaps[1])) < 3 * np.std(gaps[0] - gaps[1]) / np.sqrt(n_designs),
     f"The estimate from the real prices is on average {dollars(gaps[0].mean())} from our model's true RMSE, and the one from "
     f"the imaginary prices {dollars(gaps[1].mean())}. The difference is {mean_of(gaps[0] - gaps[1], ',.0f')} dollars.",
@@ -458,12 +458,12 @@ finding(
 # Given the features, the estimate is independent of the true error. Does that make it a poor
 # estimate?
 #
-# - [ ] Yes: it carries no information about the error
+# - [ ] Yes: it will usually be far from the true error
 #   - It tells us how noisy the market is, and that is most of the error.
 # - [x] No: both are near the average error
 #   - What it cannot say is on which side of the average our own model fell. An interval has to
 #     leave room for that.
-# - [ ] Yes, and the bootstrap should be used instead
+# - [ ] No, provided that we switch to the bootstrap
 #   - The bootstrap is built from the same residuals, and is blind in the same way.
 
 # %% [markdown] tags=["question"]

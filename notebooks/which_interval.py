@@ -262,7 +262,9 @@ cvc.assess(quadratic, acres, mistyped, loss="rmse", rng=seed)
 #
 # ## See for yourself
 #
-# The figure shows a run of intervals from four methods, each as a multiple of its own true error.
+# For this figure we switch to standard normal features and noise, and to squared error, and halve
+# the repetitions of nested CV. It shows intervals from four methods, each as a multiple of its own
+# true error.
 # On the website, sliders change the rows, the features and the confidence level. Look for the
 # corner in which the naive interval is as good as any. Two rates that differ by less than about
 # three times the figure after ± may differ only by chance.
@@ -434,7 +436,7 @@ say(f"""
 #     apart.
 # - [ ] Yes, since `assess` checks for them
 #   - It can check only the rows that it has.
-# - [ ] Yes, if there are at least a hundred rows
+# - [ ] No, unless we have at least a hundred rows
 #   - If one row in a thousand is wild, most samples of a hundred hold none.
 
 # %% [markdown] tags=["question"]
@@ -493,6 +495,8 @@ answer(highs[0] / highs[1])
 say(f"""
     For the RMSE the same factor is {
     cvc.assess(quadratic, acres, mistyped, loss="rmse", rng=seed).high
-    / cvc.assess(quadratic, acres, price, loss="rmse", rng=seed).high:.2f}. Squaring
-    lets one row outweigh all the others, and absolute error does not.
+    / cvc.assess(
+        quadratic, acres, price, loss="rmse", rng=seed
+    ).high:.2f}. Absolute error softens the blow, since it
+    does not square the wild row. It does not remove it: that row still raises the spread and the skew.
 """)

@@ -284,8 +284,8 @@ small_print(result)
 # %% [markdown] tags=["question"]
 # A column is filled in only after the sale. Will the interval reveal the leak?
 #
-# - [ ] Yes: it will be unusually wide
-#   - A leak helps in every fold alike, so the interval is narrow and confident.
+# - [ ] No, but the baseline will
+#   - A leak beats the baseline handsomely, just as a good predictor does.
 # - [ ] Yes: the command finds all leaks
 #   - It finds those that give the target away almost exactly. A partial one looks like a good
 #     predictor.

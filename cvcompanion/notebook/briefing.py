@@ -34,7 +34,6 @@ MEANINGS = {
 def opening(result: "TableAssessment", baseline: Interval) -> HTML:
     """The question, the answer, and what the measure means."""
     interval, target = result.interval, result.target_column
-    is_lower = interval.alternative == "greater"
     level = f"{100 * interval.confidence_level:g}%"
 
     def amount(value: float, of: Interval = interval) -> str:
@@ -47,13 +46,13 @@ def opening(result: "TableAssessment", baseline: Interval) -> HTML:
         detail = f"With {level} confidence it lies between {amount(interval.low)} and "
         detail += f"{amount(interval.high)}."
     else:
-        side, bound = ("at least", interval.low) if is_lower else ("at most", interval.high)
+        side = "at least" if interval.alternative == "greater" else "at most"
         limit = _with_unit(f"{result.limit:,.12g}", result)
         question = f"In predicting {target}, is the model's {interval.measure} {side} {limit}?"
         answer = "Yes." if result.within_limit else "No: these data do not show that it is."
-        detail = f"{estimate} With {level} confidence we can say only that it is {side} "
-        detail = detail.replace(" only", "") if result.within_limit else detail
-        detail += f"{amount(bound)}{result.rounding_remark}."
+        claim = "it is" if result.within_limit else "we can say only that it is"
+        detail = f"{estimate} With {level} confidence {claim} {side} "
+        detail += f"{amount(result.bound)}{result.rounding_remark}."
     meaning = MEANINGS.get(interval.loss, "the measure that the model was judged by")
     yardstick = amount(baseline.estimate, baseline)
     return _html(

@@ -50,7 +50,9 @@ def digest_of(value: float, salt: str, steps_away: int = 0) -> str:
 def _as_number(given: Any) -> float | None:
     """Python reads 43,591 as a pair of numbers, and people write "$43,591" and "40%"."""
     if isinstance(given, tuple):
+        # The last group of 350,000 reaches us as 0.
         given = ",".join(map(str, given))
+        given = re.sub(r",0(?=$|[,.])", ",000", given)
     if isinstance(given, str):
         text = re.sub(r"[\s$%_]", "", given).replace("\N{MINUS SIGN}", "-")
         if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", text):

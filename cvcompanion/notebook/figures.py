@@ -9,11 +9,10 @@ from typing import Any
 import matplotlib.pyplot as plt
 from IPython.display import display
 from matplotlib.figure import Figure
-from matplotlib.text import Text
 
 from cvcompanion.errors import InputError
 from cvcompanion.notebook.outputs import RECORDS
-from cvcompanion.plots.wide import widen
+from cvcompanion.plots.layouts import narrow, widen
 
 PIXELS_PER_INCH = 96
 
@@ -40,12 +39,12 @@ def show(fig: Figure, name: str, alt: str, *, widget: str | None = None, data: A
         "name": name,
         "alt": " ".join(alt.split()),
         "title": " ".join(fig.get_suptitle().split()),
-        "labels": sorted({text.get_text() for text in fig.findobj(Text)}),
         "widget": widget,
         "data": json.dumps(data, allow_nan=False, separators=(",", ":"), default=_as_list),
     }
     whole, png = _drawing(fig), _save(fig, format="png")
     _remove_title(fig)
+    narrow(fig)
     record["narrow"] = _drawing(fig)
     widen(fig)
     record["wide"] = _drawing(fig)

@@ -13,7 +13,7 @@ from matplotlib.font_manager import fontManager, ttfFontProperty
 from matplotlib.ft2font import FT2Font
 from matplotlib.ticker import FuncFormatter, PercentFormatter
 
-WIDTH = 5.4  # inches; at this size the text is still legible on a phone
+WIDTH = 5.4  # inches, as a notebook shows it
 TYPEFACE, FONTS = "Source Sans 3", Path(__file__).with_name("fonts")
 OURS = "cvcompanion"  # the label of a figure whose panels may be rearranged
 

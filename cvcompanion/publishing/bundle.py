@@ -9,17 +9,21 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 import jupytext
+import nbformat
 
 from cvcompanion.fingerprints import PACKAGE
 from cvcompanion.publishing.book import Book, Options
 from cvcompanion.publishing.cells import read_chapter, without_solutions
 from cvcompanion.publishing.course_files import files_for, is_public
+from cvcompanion.publishing.inputs import is_hidden
 from cvcompanion.publishing.runs import Run
-from cvcompanion.publishing.sources import REPORT_CHAPTER, book_sources
+from cvcompanion.publishing.sources import REPORT_CHAPTER, book_sources, source_files
 
 BUNDLE = "cvcompanion-book"
 # Compiled code belongs to one machine, and the sources are chosen below.
 LEFT_OUT = {"__pycache__", "_book"}
+# Licences, settings and pictures go with the sources. Drafts and anything else do not.
+BESIDE_PAGES = ("", ".yml", ".svg", ".png", ".jpg", ".jpeg", ".gif")
 
 
 def bundle(book: Book, runs: list[Run], options: Options, notebooks: Mapping[str, bytes]) -> bytes:
@@ -42,10 +46,17 @@ def _sources(book: Book, options: Options) -> dict[str, bytes]:
     report = read_chapter(book_sources() / REPORT_CHAPTER)
     report.cells = without_solutions(report.cells)
     files = {REPORT_CHAPTER: jupytext.writes(report, "py:percent").encode()}
-    if options.solutions:
-        patterns = ("_config.yml", "_toc.yml", "LICENSE*", "book/*.yml", "book/_static/*.*")
-        paths = [*book.pages.values(), *(p for each in patterns for p in book.folder.glob(each))]
-        files |= {path.relative_to(book.folder).as_posix(): path.read_bytes() for path in paths}
+    for name in source_files(book.folder) if options.solutions else ():
+        path = book.folder / name
+        is_page = path in book.pages.values()
+        if is_page and path.suffix == ".ipynb":  # without the outputs that its author last saw
+            files[name.as_posix()] = nbformat.writes(read_chapter(path)).encode()
+        elif (
+            is_page
+            or "_static" in name.parts
+            or (path.suffix in BESIDE_PAGES and not is_hidden(name))
+        ):
+            files[name.as_posix()] = path.read_bytes()
     return files
 
 

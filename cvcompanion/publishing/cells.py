@@ -1,6 +1,5 @@
 """Reading a notebook: tags, titles and what the authoring calls recorded."""
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -13,9 +12,9 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from cvcompanion.errors import InputError
 from cvcompanion.notebook.outputs import RECORDS
 from cvcompanion.publishing.images import inline_images
+from cvcompanion.publishing.myst import find_title
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
-TITLE = re.compile(r"^# (.+)", re.MULTILINE)
 
 
 def read_chapter(source: Path) -> NotebookNode:
@@ -34,14 +33,20 @@ def read_chapter(source: Path) -> NotebookNode:
         elif cell.cell_type != "code":
             prose = inline_images(cell, source.parent)
             cells.append(new_markdown_cell(prose, metadata={"tags": tags}))
-    if not TITLE.search(prose_of(cells)):
+    if not find_title(prose_of(cells))[0]:
         title = source.stem.replace("_", " ").capitalize()
         cells.insert(0, new_markdown_cell(f"# {title}", metadata={"tags": []}))
+    for position, cell in enumerate(cells):
+        cell.id = f"cell-{position}"
     return new_notebook(cells=cells, metadata={"kernelspec": KERNEL})
 
 
 def has_tag(cell: NotebookNode, tag: str) -> bool:
     return tag in cell.metadata.get("tags", [])
+
+
+def is_withheld(cell: NotebookNode) -> bool:
+    return has_tag(cell, "remove-cell") or has_tag(cell, "remove-output")
 
 
 def code_cells(notebook: NotebookNode) -> list[NotebookNode]:
@@ -53,8 +58,7 @@ def without_solutions(cells: Iterable[NotebookNode]) -> list[NotebookNode]:
 
 
 def title_of(notebook: NotebookNode) -> str:
-    heading = TITLE.search(prose_of(notebook.cells))
-    return heading[1].strip() if heading else "Untitled"
+    return find_title(prose_of(notebook.cells))[0]
 
 
 def prose_of(cells: Iterable[NotebookNode]) -> str:

@@ -8,11 +8,18 @@ from itertools import groupby, takewhile
 from nbformat import NotebookNode
 
 from cvcompanion.publishing.book import Options
-from cvcompanion.publishing.cells import TITLE, has_tag, record_of, without_solutions
+from cvcompanion.publishing.cells import has_tag, is_withheld, record_of, without_solutions
 from cvcompanion.publishing.execution import without_colours
 from cvcompanion.publishing.figure_blocks import figure_block, shown_figures
 from cvcompanion.publishing.images import data_address
-from cvcompanion.publishing.myst import fenced, folded, raw_html, scrolling
+from cvcompanion.publishing.myst import (
+    fenced,
+    find_title,
+    folded,
+    from_jupyter,
+    raw_html,
+    scrolling,
+)
 from cvcompanion.publishing.questions import question_markdown
 from cvcompanion.publishing.runs import Run
 
@@ -41,16 +48,21 @@ def chapter_page(run: Run, options: Options, links: dict[str, str]) -> str:
     )
     byline = raw_html(f'<p class="cvc-run">{" ".join(anchors)}</p>')
     page = "\n\n".join(blocks) + "\n"
-    return TITLE.sub(lambda title: f"{title[0]}\n\n{byline}\n", page, count=1)
+    lines = page.split("\n")
+    lines.insert(find_title(page)[1], f"\n{byline}\n")
+    return "\n".join(lines)
 
 
 def _setup_cells(cells: list[NotebookNode]) -> list[NotebookNode]:
     """The parameters, and the folded cells without output that follow them."""
     for place, cell in enumerate(cells):
-        if has_tag(cell, "parameters") and not has_tag(cell, "remove-cell"):
-            later = cells[place + 1 :]
-            return [cell, *takewhile(lambda c: has_tag(c, "hide-input") and not c.outputs, later)]
+        if _is_quiet_code(cell, "parameters"):
+            return [cell, *takewhile(lambda c: _is_quiet_code(c, "hide-input"), cells[place + 1 :])]
     return []
+
+
+def _is_quiet_code(cell: NotebookNode, tag: str) -> bool:
+    return cell.cell_type == "code" and cell.metadata.tags == [tag] and not cell.outputs
 
 
 def _setup_blocks(cells: list[NotebookNode], options: Options) -> list[str]:
@@ -66,9 +78,10 @@ def _cell_blocks(cell: NotebookNode, run: Run) -> list[str]:
     if has_tag(cell, "remove-cell") or not cell.source.strip():
         return []
     if cell.cell_type != "code":
-        return [question_markdown(cell.source) if has_tag(cell, "question") else cell.source]
+        prose = from_jupyter(cell.source)
+        return [question_markdown(prose) if has_tag(cell, "question") else prose]
     code = [fenced("ipython3", cell.source)]
-    outputs = [] if has_tag(cell, "remove-output") else _output_blocks(cell.outputs, run)
+    outputs = [] if is_withheld(cell) else _output_blocks(cell.outputs, run)
     if has_tag(cell, "remove-input"):
         return outputs
     if has_tag(cell, "hide-input"):

@@ -9,7 +9,7 @@ from nbformat.v4 import new_notebook
 
 from cvcompanion.notebook.outputs import RECORDS, for_jupyter
 from cvcompanion.publishing.book import Book
-from cvcompanion.publishing.cells import KERNEL, has_tag, markdown_outputs
+from cvcompanion.publishing.cells import KERNEL, has_tag, is_withheld, markdown_outputs
 from cvcompanion.publishing.course_files import files_for
 from cvcompanion.publishing.homework import with_blanks
 from cvcompanion.publishing.links import resolve_links
@@ -43,8 +43,13 @@ def notebook_file(cells: list[NotebookNode], page: str, addresses: Mapping[str, 
     def adapted(markdown: str) -> str:
         return for_jupyter(resolve_links(markdown, page, addresses))
 
-    cells = copy.deepcopy(cells)
+    # Code that the site leaves out may be needed, but what it showed was not meant for others.
+    cells = [
+        c for c in copy.deepcopy(cells) if c.cell_type == "code" or not has_tag(c, "remove-cell")
+    ]
     for position, cell in enumerate(cells):
+        if cell.cell_type == "code" and is_withheld(cell):
+            cell.outputs = []
         cell.id = f"cell-{position}"
         cell.metadata = {k: v for k, v in cell.metadata.items() if k in ("tags", "nbgrader")}
         if has_tag(cell, "question"):

@@ -3,7 +3,6 @@
 import json
 import re
 import sys
-from collections import defaultdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -59,9 +58,7 @@ def execute(notebook: NotebookNode, name: str, *, may_warn: bool = False) -> Not
             executed = papermill.execute_notebook(
                 notebook, None, progress_bar=False, kernel_manager_class=_kernel_manager(log)
             )
-            logged = defaultdict(list)
-            for kind, text in map(json.loads, log.read_text(encoding="utf-8").splitlines()):
-                logged[kind].append(text)
+            logged = list(map(json.loads, log.read_text(encoding="utf-8").splitlines()))
     except papermill.PapermillExecutionError as error:
         traceback = without_colours("\n".join(error.traceback))
         raise BuildError(f"{name} failed in code cell {error.exec_count}:\n{traceback}") from error
@@ -77,10 +74,14 @@ def execute(notebook: NotebookNode, name: str, *, may_warn: bool = False) -> Not
     for output in outputs_with(executed.cells, "markdown"):
         # Pages take the prose as it was written, not as it was adapted for Jupyter.
         output.data["text/markdown"] = record_of(output, "markdown")
+    reads = [(path, count) for kind, path, count in logged if kind == "read"]
     executed.metadata[RECORDS] = {
-        "inputs": input_digests(notebook, logged["read"]),
-        "files": files_used(notebook, logged["read"]),
-        "deprecations": logged["deprecation"],
+        "inputs": input_digests(code_cells(notebook), [path for path, _ in reads]),
+        "files": [
+            files_used([cell], [path for path, count in reads if count == cell.execution_count])
+            for cell in code_cells(executed)
+        ],
+        "deprecations": sorted({text for kind, text, _ in logged if kind == "deprecation"}),
     }
     return executed
 

@@ -1,6 +1,7 @@
 """Everything a teacher takes to class, from the same runs as the site."""
 
 import base64
+import re
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,7 +10,7 @@ from cvcompanion.publishing.assets import font_files, mathjax_files, reveal_file
 from cvcompanion.publishing.book import Book, Options
 from cvcompanion.publishing.cells import outputs_with, record_of
 from cvcompanion.publishing.editions import handouts
-from cvcompanion.publishing.handover import beside, hand_over
+from cvcompanion.publishing.handover import hand_over
 from cvcompanion.publishing.marking import marking_files
 from cvcompanion.publishing.pdf import print_book
 from cvcompanion.publishing.runs import Run, run_chapters
@@ -23,15 +24,19 @@ def export_chapters(
 ) -> None:
     """Write the chapters' notebooks, slides and figures, and a variant for each seed."""
     runs = run_chapters(book, sources, options)
-    is_whole_book = sources == book.chapters
 
-    def write(files: dict[str, bytes]) -> None:
-        hand_over(folder, files, replaces=beside(files if is_whole_book else {}))
+    def write(files: dict[str, bytes], seed: int | None) -> None:
+        """The whole book replaces all that this seed had, so that nothing withdrawn stays."""
+        is_whole = sources == book.chapters
+        hand_over(folder, files, replaces=lambda name: is_whole and _is_for_seed(name, seed))
 
-    write(handouts(book, runs) | marking_files(book, runs) | _slides(book, runs) | _figures(runs))
+    write(
+        handouts(book, runs) | marking_files(book, runs) | _slides(book, runs) | _figures(runs),
+        None,
+    )
     for seed in seeds:
         print(f"Variant with seed {seed}", flush=True)
-        write(variant_files(book, sources, options, seed))
+        write(variant_files(book, sources, options, seed), seed)
 
 
 def export_pdf(book: Book, options: Options, folder: Path) -> None:
@@ -39,7 +44,12 @@ def export_pdf(book: Book, options: Options, folder: Path) -> None:
     with TemporaryDirectory() as temporary:
         site = Path(temporary, "html")
         build_site(book, replace(options, force=False), site)
-        hand_over(folder, {"book.pdf": print_book(book, site)})
+        hand_over(folder, {"book.pdf": print_book(book, site, with_answers=options.solutions)})
+
+
+def _is_for_seed(name: str, seed: int | None) -> bool:
+    variant = re.match(r"(?:variants/|marking/source/[^/]+-)seed-(\d+)/", name)
+    return "/" in name and (int(variant[1]) if variant else None) == seed
 
 
 def _slides(book: Book, runs: list[Run]) -> dict[str, bytes]:

@@ -1,5 +1,6 @@
 """The Sphinx extension through which ``jupyter-book build`` runs and shows the chapters."""
 
+import glob
 import logging
 import sys
 from collections.abc import Iterator
@@ -76,9 +77,9 @@ class _Build:
         self.runs = run_chapters(self.book, self.book.chapters, self.options)
         save_executed(self.book, self.runs)
         self.repository = Repository.of(self.book)
-        self.finisher = Finisher(read_glossary(self.book), config.html_theme == "cvcompanion")
         self.files = {page: page + source.suffix for page, source in self.book.pages.items()}
-        config.include_patterns = list(self.files.values())
+        config.include_patterns = list(map(glob.escape, self.files.values()))
+        config.suppress_warnings = [*config.suppress_warnings, "myst.header"]  # Jupyter allows any
         config.mathjax_path = MATHJAX_SCRIPT
         static = self.book.folder / "book" / "_static"
         config.html_static_path = [str(THEME / "static"), str(static)]
@@ -86,6 +87,8 @@ class _Build:
         config.html_js_files = [
             (path.name, {"defer": "defer"}) for path in sorted(static.glob("*.js"))
         ]
+        own = [f"_static/{path.name}" for path in static.glob("*")]
+        self.finisher = Finisher(read_glossary(self.book), config.html_theme == "cvcompanion", own)
 
     def outdated_pages(self, *_: Any) -> list[str]:
         """Reread every page: any may quote a chapter, and a skipped one would hide its warnings."""

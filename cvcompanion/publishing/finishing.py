@@ -16,13 +16,18 @@ ALWAYS_UNUSED, UNUSED_IN_OUR_THEME = ["thebe"], ["book-theme", "pygments", "myst
 class Finisher:
     glossary: list[Entry]
     is_our_theme: bool
+    courses_own: list[str]  # its scripts and styles
     found: list[dict[str, str]] = field(default_factory=list)
 
     def finish(self, page: str, context: dict[str, Any]) -> None:
         unused = ALWAYS_UNUSED + UNUSED_IN_OUR_THEME * self.is_our_theme
         for files in (context["script_files"], context["css_files"]):
             described = [(file, f"{file.filename} {file.attributes}".lower()) for file in files]
-            files[:] = [file for file, text in described if not any(u in text for u in unused)]
+            files[:] = [
+                file
+                for file, text in described
+                if file.filename in self.courses_own or not any(u in text for u in unused)
+            ]
         if not self.is_our_theme:
             return
         context["contents"], context["terms"] = _contents(context), []

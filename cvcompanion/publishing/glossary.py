@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from html import unescape
 
-from bs4 import BeautifulSoup, NavigableString, Tag
+from bs4 import BeautifulSoup, Comment, NavigableString, Tag
 
 from cvcompanion.publishing.book import Book
 from cvcompanion.publishing.links import resolve_links
@@ -100,5 +100,5 @@ def _prose(page: BeautifulSoup, pattern: str) -> Iterable[NavigableString]:
 
     for text in page.find_all(string=re.compile(pattern)):
         is_marked = text.find_parent(UNMARKED) or text.find_parent(is_formula_or_table)
-        if text.find_parent("p") and not is_marked:
+        if text.find_parent("p") and not (is_marked or isinstance(text, Comment)):
             yield text

@@ -55,12 +55,6 @@ def hand_over(
     return kept
 
 
-def beside(files: Mapping[str, bytes]) -> Callable[[str], bool]:
-    """Accepts the names in the same folders as these files."""
-    folders = {Path(name).parent for name in files}
-    return lambda name: Path(name).parent in folders
-
-
 def is_free(path: Path, is_unedited: Callable[[Path], bool]) -> bool:
     """Whether writing here loses nothing."""
     return not os.path.lexists(path) or (path.is_file() and is_unedited(path))

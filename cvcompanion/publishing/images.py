@@ -12,7 +12,7 @@ from nbformat import NotebookNode
 # Code comes first, so that an image quoted inside it is passed over.
 CODE_OR_IMAGE = re.compile(
     r"(?P<ticks>`+).*?(?P=ticks)"
-    r"|!\[(?P<alt>[^\]]*)\]\(<?(?P<path>[^()<>\"]+?)>?(?: \"[^\"]*\")?\)"
+    r"|!\[(?P<alt>[^\]]*)\]\(<?(?P<path>(?:[^()<>\"]|\([^()]*\))+?)>?(?: \"[^\"]*\")?\)"
     r"|(?P<tag><img\s[^>]*?src=)[\"'](?P<source>[^\"']+)[\"']",
     re.DOTALL,
 )
@@ -35,7 +35,10 @@ def inline_images(cell: NotebookNode, folder: Path) -> str:
         found = None if match["ticks"] else address(match["path"] or match["source"])
         if found and match["tag"]:
             return f'{match["tag"]}"{found}"'
-        return f'<img alt="{escape(match["alt"])}" src="{found}">' if found else match[0]
+        if not found:
+            return match[0]
+        # Alone on a line, a bare tag would stop the next line from being read as Markdown.
+        return f'<span><img alt="{escape(match["alt"])}" src="{found}"></span>'
 
     return CODE_OR_IMAGE.sub(inline, cell.source)
 

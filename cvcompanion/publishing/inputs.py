@@ -13,32 +13,36 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from cvcompanion.fingerprints import digest, file_digest, is_installed
-from cvcompanion.publishing.cells import code_cells
 
 
-def input_digests(notebook: NotebookNode, read: Iterable[str]) -> dict:
+def input_digests(cells: list[NotebookNode], read: Iterable[str]) -> dict:
     """By path, relative to the working folder where it lies within that.
 
     The kernel's log misses what compiled libraries and workers open, so paths that the code
     spells out count too.
     """
-    here, paths = Path.cwd(), _paths(notebook, read)
-    paths |= {inner for folder in _named_paths(notebook) for inner in folder.rglob("*")}
+    here, paths = Path.cwd(), _paths(cells, read)
+    paths |= {inner for folder in _named_paths(cells) for inner in folder.rglob("*")}
     paths = {path for path in paths if "__pycache__" not in path.parts}
     names = (path.relative_to(here) if path.is_relative_to(here) else path for path in paths)
     return {name.as_posix(): _digest(name) for name in sorted(names)}
 
 
-def files_used(notebook: NotebookNode, read: Iterable[str] = ()) -> list[str]:
+def files_used(cells: list[NotebookNode], read: Iterable[str] = ()) -> list[str]:
     """The files within the working folder that were read or named, without their neighbours."""
     here = Path.cwd()
-    inside = (path for path in _paths(notebook, read) if path.is_relative_to(here))
-    return sorted(path.relative_to(here).as_posix() for path in inside if path.is_file())
+    inside = (p.relative_to(here) for p in _paths(cells, read) if p.is_relative_to(here))
+    return sorted(path.as_posix() for path in inside if path.is_file() and not is_hidden(path))
 
 
-def _paths(notebook: NotebookNode, read: Iterable[str]) -> set[Path]:
+def is_hidden(path: Path) -> bool:
+    """Such as ``.env``, which is nobody else's business."""
+    return any(part.startswith(".") for part in path.parts)
+
+
+def _paths(cells: list[NotebookNode], read: Iterable[str]) -> set[Path]:
     own = (Path(path) for path in read if _is_the_courses(Path(path), Path.cwd()))
-    return {*map(_source_of, own), *_named_paths(notebook)}
+    return {*map(_source_of, own), *_named_paths(cells)}
 
 
 def are_unchanged(digests: dict[str, str]) -> bool:
@@ -66,16 +70,16 @@ def _is_the_courses(path: Path, here: Path) -> bool:
     if is_installed(f"{path}{os.sep}") or path.is_relative_to(sys.prefix):
         return False
     if path.is_relative_to(here):
-        return not any(part.startswith(".") for part in path.relative_to(here).parts)
+        return not is_hidden(path.relative_to(here))
     system = ("/proc", "/sys", "/dev", "/etc", "/usr", "/var", "/run", f"{Path.home()}/Library")
     is_scratch = path.is_relative_to(tempfile.gettempdir()) and not path.is_file()
-    is_hidden = any(part.startswith(".") or part == "AppData" for part in path.parts)
-    return not (is_hidden or is_scratch or any(map(path.is_relative_to, system)))
+    is_settings = is_hidden(path) or "AppData" in path.parts
+    return not (is_settings or is_scratch or any(map(path.is_relative_to, system)))
 
 
-def _named_paths(notebook: NotebookNode) -> Iterator[Path]:
+def _named_paths(cells: list[NotebookNode]) -> Iterator[Path]:
     """Files that a string names, even missing ones, and folders that a path starts from."""
-    for cell in code_cells(notebook):
+    for cell in cells:
         with suppress(SyntaxError):  # IPython's magics
             for node in ast.walk(ast.parse(cell.source)):
                 match node:

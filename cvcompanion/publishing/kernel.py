@@ -1,4 +1,4 @@
-"""Start a chapter's kernel, and log the files that it reads and the deprecations that it meets.
+"""Start a chapter's kernel, and log the files that each cell reads and any deprecations.
 
 This runs as a script, so that nothing is imported before the kernel is ready.
 """
@@ -16,14 +16,17 @@ READS = {"open", "os.listdir", "os.scandir", "sqlite3.connect"}
 def main(log_path: str, *arguments: str) -> None:
     from ipykernel.kernelapp import IPKernelApp
 
-    app = IPKernelApp.instance()
+    app: Any = IPKernelApp.instance()
     app.initialize(list(arguments))
     log, seen, show = open(log_path, "a", encoding="utf-8"), set(), warnings.showwarning  # noqa: SIM115
 
+    cells_started: list[Any] = []
+    app.shell.events.register("pre_run_cell", cells_started.append)
+
     def record(kind: str, text: str) -> None:
-        if (kind, text) not in seen:
-            seen.add((kind, text))
-            print(json.dumps([kind, text]), file=log, flush=True)
+        if (entry := (kind, text, len(cells_started))) not in seen:
+            seen.add(entry)
+            print(json.dumps(entry), file=log, flush=True)
 
     def on_event(event: str, details: tuple) -> None:
         if event in READS and isinstance(details[0], str | bytes | os.PathLike):

@@ -10,9 +10,10 @@ from tempfile import TemporaryDirectory
 
 from cvcompanion.errors import CvcompanionError
 from cvcompanion.publishing.book import Book, Options
+from cvcompanion.publishing.cells import code_cells
 from cvcompanion.publishing.course_files import PUBLIC_FOLDERS, read_files
 from cvcompanion.publishing.editions import notebook_file
-from cvcompanion.publishing.handover import beside, hand_over
+from cvcompanion.publishing.handover import hand_over
 from cvcompanion.publishing.inputs import files_used
 from cvcompanion.publishing.parameters import changed_parameters, with_parameters
 
@@ -33,9 +34,9 @@ def write_working_copies(book: Book, options: Options) -> Path:
         notebook, page = with_parameters(source, changed), f"notebooks/{source.stem}"
         copies[f"{source.stem}.ipynb"] = notebook_file(notebook.cells, page, addresses)
         with chdir(book.folder):
-            names += files_used(notebook)
+            names += files_used(code_cells(notebook))
     files = read_files(book, names) | copies
-    hand_over(book.folder / "lab", files, replaces=beside(files))
+    hand_over(book.folder / "lab", files, replaces=lambda _: True)
     return book.folder / "lab"
 
 

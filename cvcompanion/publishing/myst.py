@@ -2,6 +2,7 @@
 
 import re
 from html import escape
+from itertools import pairwise
 
 from markdown_it import MarkdownIt
 from mdit_py_plugins.deflist import deflist_plugin
@@ -40,3 +41,20 @@ def as_html(markdown: str) -> str:
 
 def slug(text: str) -> str:
     return re.sub(r"[\W_]+", "-", text).strip("-").lower()
+
+
+def find_title(markdown: str) -> tuple[str, int]:
+    """The first top-level heading, if any, and the number of lines down to its end."""
+    for opening, words in pairwise(MARKDOWN.parse(markdown)):
+        if opening.type == "heading_open" and opening.tag == "h1" and opening.map:
+            return words.content, opening.map[1]
+    return "", 0
+
+
+def from_jupyter(markdown: str) -> str:
+    """Sphinx allows a rule in fewer places than Jupyter does, and has anchors in lower case."""
+    lines = markdown.split("\n")
+    for token in MARKDOWN.parse(markdown):
+        if token.type == "hr" and token.level == 0 and token.map:
+            lines[token.map[0]] = "\n<hr>\n"
+    return re.sub(r"\]\(#[^()\s]+\)", lambda link: link[0].lower(), "\n".join(lines))

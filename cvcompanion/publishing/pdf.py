@@ -24,8 +24,8 @@ class Article:
     html: str
 
 
-def print_book(book: Book, site: Path) -> bytes:
-    articles = [_article(site, page) for page in book.pages]
+def print_book(book: Book, site: Path, *, with_answers: bool) -> bytes:
+    articles = [_article(site, page, with_answers) for page in book.pages]
     document = site / "print.html"
 
     def printed(tab: Page, page_numbers: dict[str, int]) -> bytes:
@@ -58,13 +58,13 @@ def _page_numbers(pdf: bytes) -> dict[str, int]:
     }
 
 
-def _article(site: Path, page: str) -> Article:
+def _article(site: Path, page: str, with_answers: bool) -> Article:
     """Take a page's text, and make its links and images work from the joined document."""
     soup = BeautifulSoup((site / f"{page}.html").read_text(encoding="utf-8"), "html.parser")
     (article,) = soup.select("article.bd-article")
     for unprinted in article.select("script, source, .headerlink, .toctree-wrapper, a[download]"):
         unprinted.decompose()
-    for solution in article.select(".cvc-solution, .cvc-right"):
+    for solution in article.select(".cvc-solution, .cvc-right") if with_answers else ():
         solution["open"] = ""
     for element in article.select("[id]"):
         element["id"] = _anchor(page, str(element["id"]))

@@ -9,7 +9,7 @@ from markdown_it.tree import SyntaxTreeNode
 from nbformat import NotebookNode
 
 from cvcompanion.publishing.book import Book
-from cvcompanion.publishing.cells import prose_of, records, without_solutions
+from cvcompanion.publishing.cells import is_withheld, prose_of, records, without_solutions
 from cvcompanion.publishing.figure_blocks import Shown, shown_figures
 from cvcompanion.publishing.glossary import TEX, Entry, read_glossary, symbols_in
 from cvcompanion.publishing.images import data_address
@@ -23,7 +23,7 @@ MOST_POINTS = 4  # on one slide
 
 def slide_deck(run: Run, book: Book) -> str:
     """The answer comes after the figures, so that a class can guess first."""
-    cells = without_solutions(run.notebook.cells)
+    cells = [cell for cell in without_solutions(run.notebook.cells) if not is_withheld(cell)]
     blocks = _blocks(cells)
     quote = next((block for block in blocks if block.type == "blockquote"), None)
     reply = quote and quote.next_sibling

@@ -23,17 +23,17 @@ def book_sources() -> Path:
     return packaged if packaged.is_dir() else PACKAGE.parent
 
 
+def source_files(folder: Path) -> list[Path]:
+    paths = (path for pattern in SOURCE_PATTERNS for path in sorted(folder.glob(pattern)))
+    return [path.relative_to(folder) for path in paths if path.is_file()]
+
+
 def copy_sources(folder: Path) -> None:
     """Copy the sources into ``folder``, or nothing at all if one of them is there already."""
     origin = book_sources()
     if not (origin / "_toc.yml").exists():
         raise InputError("This copy of the package came from a site that withholds its sources.")
-    files = [
-        path.relative_to(origin)
-        for pattern in SOURCE_PATTERNS
-        for path in sorted(origin.glob(pattern))
-        if path.is_file()
-    ]
+    files = source_files(origin)
     for file in files:
         if (folder / file).exists():
             raise InputError(

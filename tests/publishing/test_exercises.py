@@ -17,6 +17,7 @@ from cvcompanion.notebook import check, exercises
         (1, [1, 2], "a single number"),
         (1, ..., "Not answered"),
         (43_591, (43, 591), "write `43591`"),
+        (1_200_000, (1, 200, 000), "write `1200000`"),
         (43_591, "$43,591", "Right"),
         (1_243_591.5, (1, 243, 591.5), "Right"),
         (43_591, 43.6, "in thousands"),

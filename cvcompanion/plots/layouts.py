@@ -1,4 +1,7 @@
-"""The same figure for a wide screen or a slide, with its panels side by side."""
+"""The same figure for a phone, and for a wide screen or a slide.
+
+Only one from `figure` is changed. Any other is left as its author made it.
+"""
 
 from typing import Any
 
@@ -9,11 +12,17 @@ from cvcompanion.plots.style import OURS
 
 # In inches. At these sizes a slide of 1280 by 720 pixels has no label under 20 of them.
 ONE_PANEL, SEVERAL_PANELS, TALLEST = 6.8, 9.0, 4.1
+ON_A_PHONE = 4.7
 MOST_IN_A_LINE = 4
 
 
+def narrow(fig: Figure) -> None:
+    if fig.get_label() == OURS:
+        fig.set_figwidth(ON_A_PHONE)
+
+
 def widen(fig: Figure) -> None:
-    """Rearrange a figure from `figure` in place. Any other is left as its author made it."""
+    """Set the panels side by side."""
     specs: list[Any] = [ax.get_subplotspec() for ax in fig.axes]
     grids = {spec and spec.get_gridspec() for spec in specs}
     if fig.get_label() != OURS or len(grids) != 1 or (grid := grids.pop()) is None:
