@@ -251,8 +251,8 @@ finding(
 )
 
 # %% [markdown]
-# Now the race goes the other way. With $p/n$ fixed, leaving out a fifth of the rows costs the same
-# share of accuracy at every size, while the interval keeps shrinking. It closes in, ever more
+# Now the race goes the other way. With $p/n$ fixed, leaving out a fifth of the rows raises the error
+# by the same share at every size, while the interval keeps shrinking. It closes in, ever more
 # confidently, on the error of the wrong model. The expected error of least squares has a formula,
 # so we can draw the race without simulating, and follow it much further.
 

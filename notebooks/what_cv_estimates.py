@@ -245,7 +245,7 @@ finding(
     "all-invariant",
     "For least squares, CV, data splitting, Cp and the .632 bootstrap are all linearly invariant.",
     np.allclose(changes, 1),
-    f"Adding a linear function of the features to the prices changes none by more than {np.abs(np.subtract(changes, 1)).max():.6%}.",
+    f"Adding a linear function of the features to the prices leaves the ratio of new estimate to old at {max(changes, key=lambda ratio: abs(ratio - 1)):.8f}, at worst.",
 )
 
 # %% tags=["hide-input"]

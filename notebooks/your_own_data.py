@@ -13,7 +13,7 @@
 # ```
 #
 # This chapter does the same from Python, on real house sales. To use your own table, set `path` and
-# `target` below. Adding `--report out.html` to the command runs this very chapter on your file, and
+# `target` in its settings. Adding `--report out.html` to the command runs this very chapter on your file, and
 # keeps its results as one page that you can send to someone.
 
 # %% tags=["parameters"]

@@ -61,7 +61,7 @@ jobs:
         env:
           REMOTE: https://x-access-token:${{ github.token }}@github.com/${{ github.repository }}
         run: |
-          python3 -m zipfile --extract cvcompanion-book.zip .
+          python3 -m zipfile --extract cvcompanion-book.zip cvcompanion-book
           cd cvcompanion-book
           git init --quiet
           git add --all

@@ -36,9 +36,9 @@ def bundle(book: Book, runs: list[Run], options: Options, notebooks: Mapping[str
         "requirements.txt": f"./{wheel}[notebooks]\n".encode(),
         "runtime.txt": b"python-3.12\n",  # for Binder
         "first.txt": next(iter(notebooks), "").encode(),
-        "start.py": Path(__file__).with_name("start.py").read_bytes(),
+        "__main__.py": Path(__file__).with_name("start.py").read_bytes(),
     }
-    return _zipped({f"{BUNDLE}/{name}": content for name, content in files.items()})
+    return _zipped(files)
 
 
 def _sources(book: Book, options: Options) -> dict[str, bytes]:

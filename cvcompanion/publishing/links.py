@@ -13,10 +13,6 @@ CODE_OR_LINK = re.compile(
 )
 
 
-def linked_pages(markdown: str, page: str) -> list[str]:
-    return [_target(match, page) for match in CODE_OR_LINK.finditer(markdown) if match["path"]]
-
-
 def resolve_links(markdown: str, page: str, addresses: Mapping[str, str]) -> str:
     """Point each link on ``page`` at its target's address, or make it text if there is none."""
 

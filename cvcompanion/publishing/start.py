@@ -1,19 +1,31 @@
 """Open the book's notebooks in JupyterLab. Any options are passed on to it.
 
-The first run installs what they need into .venv, in this folder, and changes nothing else.
+Run the zip file, or the folder that it unpacks to. The first run installs what the notebooks need
+into .venv, in that folder, and changes nothing else.
 """
 
 import os
 import subprocess
 import sys
 import venv
+import zipfile
 from pathlib import Path
+
+
+def unpacked(download: Path) -> Path:
+    folder = download.with_suffix("")
+    with zipfile.ZipFile(download) as archive:
+        # A file that is there already may hold a reader's work.
+        archive.extractall(folder, [n for n in archive.namelist() if not (folder / n).exists()])
+    return folder
 
 
 def main() -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("The book needs Python 3.11 or later. This is " + sys.version.split()[0] + ".")
     here = Path(__file__).resolve().parent
+    if here.is_file():
+        here = unpacked(here)
     python = str(here / ".venv" / ("Scripts" if os.name == "nt" else "bin") / "python")
     installed = here / ".venv" / "installed"
     if not installed.exists():

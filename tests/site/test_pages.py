@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup
 
 from cvcompanion.publishing import book_sources
 from cvcompanion.publishing.book import Book
-from cvcompanion.publishing.links import linked_pages
+from cvcompanion.publishing.links import resolve_links
 
 PAGES = Book(book_sources()).pages
 PHONE = {"width": 390, "height": 844}
@@ -33,7 +33,9 @@ def open_unfolded(page, address):
 
 def test_links_name_pages_of_the_book(name):
     # The build turns any other link into text, as it must for a dropped chapter.
-    assert set(linked_pages(PAGES[name].read_text(encoding="utf-8"), name)) <= set(PAGES)
+    source = PAGES[name].read_text(encoding="utf-8")
+    resolved = resolve_links(source, name, dict.fromkeys(PAGES, "page"))
+    assert resolved.count("](") == source.count("](")
 
 
 def test_page_works_on_a_phone_with_no_other_host(page, site_url, name):

@@ -30,14 +30,12 @@ def visitor(browser, site_url, tmp_path_factory):
         with page.expect_download() as download:
             page.get_by_role("link", name="Download").click()
         download.value.save_as(folder / download.value.suggested_filename)
-        typed = page.locator("#two-commands pre").inner_text().splitlines()
-    unpack, start = ([PLAIN_PYTHON, *shlex.split(line)[1:]] for line in typed)
-    subprocess.run(unpack, cwd=folder, check=True)
-    with lab_from(start, folder) as address:
+        _, *typed = shlex.split(page.locator("#one-command pre").inner_text())
+    with lab_from([PLAIN_PYTHON, *typed], folder) as address:
         yield folder / "cvcompanion-book", address
 
 
-def test_two_commands_open_a_chapter_that_runs_and_links_to_the_next(visitor, page):
+def test_one_command_opens_a_chapter_that_runs_and_links_to_the_next(visitor, page):
     page.set_default_timeout(180_000)
     page.set_viewport_size({"width": 1280, "height": 12_000})  # Lab draws only what is in view
     page.goto(visitor[1])
@@ -49,6 +47,14 @@ def test_two_commands_open_a_chapter_that_runs_and_links_to_the_next(visitor, pa
     page.get_by_text("There are 123 sales").wait_for()
     page.get_by_text("That leaves two questions").get_by_role("link").first.click()
     page.get_by_role("tab", name="generalization_error.ipynb").wait_for()
+
+
+@pytest.mark.parametrize("name", ["cvcompanion-book.zip", "cvcompanion-book"])
+def test_starting_again_keeps_a_readers_work(visitor, name):
+    mine = visitor[0] / "notebooks" / "nested_cv.ipynb"
+    mine.write_text("my own work")
+    subprocess.run([PLAIN_PYTHON, name, "--version"], cwd=visitor[0].parent, check=True)
+    assert mine.read_text() == "my own work"
 
 
 def test_a_notebook_downloaded_alone_links_back_to_the_site(page, site_url, tmp_path):
