@@ -26,7 +26,8 @@ def run(name, target="y", **options):
         ("regions_from_r.csv", {}, 4.94, ["unnamed column 1"]),
         ("regions_no_header.csv", {"target": "3", "header": 0}, 4.94, []),
         ("genotype.csv", {}, 1.05, []),
-        ("class_na.csv", {"gaps": [""]}, 0.4, []),
+        # Equal classes are stratified. scikit-learn gives 0.34 that way, and 0.4 without.
+        ("class_na.csv", {"gaps": [""]}, 0.34, []),
         ("codes.csv", {}, 1.02, ["ticket"]),
         ("yearly.csv", {"time": "year"}, 4.67, []),
         ("dose.csv", {}, 1.22, []),
