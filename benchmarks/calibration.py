@@ -1,6 +1,6 @@
 """Measure how often `assess` and the published methods miss, and print Markdown tables.
 
-    python benchmarks/calibration.py [held_out] [rows] [structured] [--data FOLDER] [--share 0.1]
+    python benchmarks/calibration.py [held_out] [rows] [structured] [others] [--data FOLDER]
 
 Each finished scenario is kept in _build/benchmarks, until the package or the scenario changes.
 """
@@ -17,7 +17,7 @@ import pandas as pd
 from held_out import held_out
 from report import misses, print_table
 from saved import saved
-from suite import Case, structured_cases, suite
+from suite import Case, quick_cases, structured_cases, suite
 
 import cvcompanion as cvc
 from cvcompanion.intervals.contest import make_contest
@@ -129,6 +129,19 @@ def against_aims(name: str, case: Case, share: float) -> dict[str, str]:
     return row | {"Fits": f"{found.n_fits['assess']:,.0f}"}
 
 
+def other_methods(name: str, case: Case, share: float) -> dict[str, str]:
+    methods = {
+        "Naive": cvc.naive_cv,
+        "Holdout": cvc.holdout,
+        "Corrected t": cvc.corrected_t,
+        "Conservative z": partial(cvc.conservative_z, n_repeats=5),
+        ".632+": partial(cvc.bootstrap_632, n_resamples=50),
+    }
+    found = run(name, case, methods, share / 2)
+    widths = found.median_width / found.median_width["Naive"]
+    return {"Scenario": name} | {k: f"{misses(v)} ({widths[k]:.1f})" for k, v in found.iterrows()}
+
+
 def alone(name: str, case: Case, share: float) -> dict[str, str]:
     found = run(name, case, OURS, share)
     levels = {"90%": "assess", "95%": "assess 95"}
@@ -140,6 +153,7 @@ def main() -> None:
         "held_out": (held_out, against_peers),
         "rows": (suite, against_aims),
         "structured": (lambda _: structured_cases(), alone),
+        "others": (lambda data: quick_cases(suite(data)), other_methods),
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", default=list(tables))

@@ -113,6 +113,11 @@ def suite(data: Path | None) -> dict[str, Case]:
     return cases
 
 
+def quick_cases(cases: dict[str, Case]) -> dict[str, Case]:
+    """Those whose models take a fast path."""
+    return {name: case for name, case in cases.items() if case.n_simulations == Case.n_simulations}
+
+
 @dataclass
 class UnequalGroups(Scenario):
     """Least squares on three columns, with a group effect.

@@ -255,9 +255,12 @@ cvc.assess(quadratic, acres, mistyped, loss="rmse", rng=seed)
 # %% [markdown]
 # The absence of that note is no guarantee, for it can appear only when a wild row did turn up. If
 # you know that your field has rare disasters, a loss that does not square them, such as absolute
-# error, is much easier to estimate. In the calibration suite, `assess` also misses somewhat too
-# often when a sparse classifier is barely better than guessing, as in [the paper's opening
-# example](paper_reproduced.ipynb). And like every method here, it assumes that new rows resemble
+# error, is much easier to estimate. On [real tables that it was not tuned
+# to](../docs/calibration.md#held-out), `assess` keeps its promise in most cases and fails badly in
+# one, household wealth, where a few fortunes make most of the squared error. It is somewhat too
+# pessimistic about boosted trees and tuned models. And it misses above a little too often when a
+# classifier is barely better than guessing, as in [the paper's opening
+# example](paper_reproduced.ipynb), or when there are only a few groups, of very unequal sizes. Like every method here, it assumes that new rows resemble
 # the old ones.
 #
 # ## See for yourself

@@ -15,10 +15,12 @@
   const phrase = (words) => ` ${words.join(" ")} `;
   const matches = (word, wanted) => (wanted.length > 3 ? word.startsWith(wanted) : word === wanted);
 
+  // A claim's title is a whole sentence, so it counts as text and not as a heading.
+  const isClaim = ({ address }) => address.includes("#claim-");
   const passages = window.cvcPassages.map((passage) => ({
     ...passage,
-    words: stems(passage.text),
-    heading: stems(passage.title),
+    words: stems(isClaim(passage) ? `${passage.title} ${passage.text}` : passage.text),
+    heading: isClaim(passage) ? [] : stems(passage.title),
     names: passage.title.split(/[,()]/).map((name) => phrase(stems(name))),
     isCode: passage.address.includes("#cvcompanion."),
     isChapter: passage.address.startsWith("notebooks/"),
@@ -38,7 +40,7 @@
     if (phrase(passage.words).includes(whole)) total *= 1.5;
     if (phrase(passage.heading).includes(whole)) total *= 1.5;
     if (passage.isCode) return passage.title === query ? 1000 : total / 2;
-    if (passage.address.includes("#claim-")) return total / 2; // it only repeats a chapter
+    if (isClaim(passage)) return total / 2; // it only repeats a chapter
     if (passage.names.includes(whole)) total *= passage.address.includes("#term-") ? 8 : 4;
     return passage.isChapter ? total * 1.3 : total;
   }
