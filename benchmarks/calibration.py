@@ -17,7 +17,7 @@ import pandas as pd
 from held_out import held_out
 from report import misses, print_table
 from saved import saved
-from suite import Case, quick_cases, structured_cases, suite
+from suite import Case, plain_cases, structured_cases, suite
 
 import cvcompanion as cvc
 from cvcompanion.intervals.contest import make_contest
@@ -153,7 +153,7 @@ def main() -> None:
         "held_out": (held_out, against_peers),
         "rows": (suite, against_aims),
         "structured": (lambda _: structured_cases(), alone),
-        "others": (lambda data: quick_cases(suite(data)), other_methods),
+        "others": (lambda _: plain_cases(), other_methods),
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", default=list(tables))

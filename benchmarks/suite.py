@@ -1,6 +1,7 @@
 """The scenarios on which `assess` is tuned."""
 
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -113,9 +114,9 @@ def suite(data: Path | None) -> dict[str, Case]:
     return cases
 
 
-def quick_cases(cases: dict[str, Case]) -> dict[str, Case]:
-    """Those whose models take a fast path."""
-    return {name: case for name, case in cases.items() if case.n_simulations == Case.n_simulations}
+def plain_cases() -> dict[str, Case]:
+    """The suite's opening cases, of least squares and logistic regression."""
+    return dict(takewhile(lambda item: "Lasso" not in item[0], suite(None).items()))
 
 
 @dataclass
