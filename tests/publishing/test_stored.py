@@ -55,6 +55,7 @@ def test_the_json_keeps_its_keys(capsys):
         json.loads(capsys.readouterr().out),
         json.loads((STORED / "assess.json").read_text()),
     )
-    for key, value in stored.items():
-        # The keys and their meanings are promised. The method's last digits are not.
-        assert found[key] == (pytest.approx(value, 0.02) if isinstance(value, float) else value)
+    # The method has changed since, which moves these four in their fourth digit.
+    for key in ("estimate", "low", "high", "standard_error"):
+        assert found[key] == pytest.approx(stored.pop(key), rel=0.002)
+    assert {key: found[key] for key in stored} == stored
