@@ -7,6 +7,17 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 from cvcompanion.cli.book import _require_extra
+from cvcompanion.errors import InputError
+
+# The package's messages open with the argument's name, which the command spells otherwise.
+_OPTIONS = {
+    "confidence_level": "--level",
+    "rng": "--seed",
+    "pos_label": "--positive",
+    "max_fits": "--max-fits",
+    "sample_weight": "--weights",
+    "gap": "--gap",
+}
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
@@ -81,7 +92,11 @@ def _assess(arguments: argparse.Namespace) -> None:
         check_report(report)  # before the fits, which may take minutes
 
     with redirect_stdout(sys.stderr):  # what a model prints must not mix with the answer
-        assessment = assess_table(path, **options)
+        try:
+            assessment = assess_table(path, **options)
+        except InputError as error:
+            first, space, rest = str(error).partition(" ")
+            raise InputError(_OPTIONS.get(first, first) + space + rest) from error
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every console can show every name
     print(assessment.to_json() if as_json else assessment, flush=True)

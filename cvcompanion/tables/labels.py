@@ -1,13 +1,12 @@
 """Read a column of labels, without joining or losing real ones."""
 
-import re
 from unicodedata import normalize
 
 import pandas as pd
 
 from cvcompanion.errors import InputError
+from cvcompanion.tables.cells import GAPS, matching
 
-GAPS = r"#?n/?a|#[a-z/0]+[!?]|<na>|nan|nat|null|\?|\\n"
 MOST_GAPS = 0.2  # a word that takes more of the rows than this may be a class
 
 
@@ -18,30 +17,24 @@ def read_labels(
     texts = {c: c if isinstance(c, str) else repr(c).removesuffix(".0") for c in cells.unique()}
     cells, name = cells.map(texts), cells.name
     rows = cells.value_counts()
-    gaps = []
-    if guess_gaps:
-        gaps = [label for label in rows.index if re.fullmatch(GAPS, label, re.IGNORECASE)]
-        is_code = "NA" in gaps and rows.index.str.fullmatch("[A-Z]{2}").sum() > 1
-        if is_required and (is_code or rows[gaps].sum() > MOST_GAPS * len(cells)):
-            raise InputError(
-                f"{gaps[0]!r} in column {name!r} could be a label or a gap; add --gaps '' to keep "
-                f"those rows, or --gaps {gaps[0]!r} to leave them out"
-            )
-        gaps = [] if is_code else gaps
+    gaps = matching(GAPS, rows.index) if guess_gaps else []
+    is_code = "NA" in gaps and len(matching("[A-Z]{2}", rows.index)) > 1
+    if is_required and (is_code or rows[gaps].sum() > MOST_GAPS * len(cells)):
+        raise InputError(
+            f"{gaps[0]!r} in column {name!r} could be a label or a gap; add --gaps '' to keep "
+            f"those rows, or --gaps {gaps[0]!r} to leave them out"
+        )
+    labels = [label for label in rows.index if label and (is_code or label not in gaps)]
     # "North" and "north" are one word, and get the commoner spelling. "AA" and "Aa" are codes.
+    keys = [normalize("NFKC", label).casefold().removesuffix(".") for label in labels]
     usual: dict[str, str] = {}
-    labels = [label for label in rows.index if label and label not in gaps]
-    merged = {
-        label: usual.setdefault(normalize("NFKC", label).casefold().removesuffix("."), label)
-        for label in labels
-    }
+    merged = dict(zip(labels, map(usual.setdefault, keys, labels), strict=True))
     others, note = [label for label in labels if merged[label] != label], ""
     if others and not is_exact:
         pair = f"{others[0]!r} and {merged[others[0]]!r} in column {name!r}"
         has_words = any(len(set(filter(str.isalpha, key))) > 2 for key in usual)
-        if has_words and all(
-            t in (t.lower(), t.upper(), t.title(), t.capitalize()) for t in others
-        ):
+        is_plain = all(t in (t.lower(), t.upper(), t.title(), t.capitalize()) for t in others)
+        if has_words and is_plain:
             return cells.map(merged).astype(object), f"{pair} count as one; see --categories."
         if is_required:
             raise InputError(f"{pair} could be one label or two; --categories keeps them apart")

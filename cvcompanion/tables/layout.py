@@ -1,15 +1,15 @@
-"""Find the header and the data among the rows of a sheet."""
+"""Find the header and the data among the rows of a sheet, and a column by its name."""
 
 import re
 import statistics
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import islice
+from typing import NamedTuple
+from unicodedata import normalize
 
 import pandas as pd
 
-from cvcompanion.checks import count
+from cvcompanion.checks import count, did_you_mean, listing
 from cvcompanion.errors import InputError
 
 MAX_COLUMNS = 5_000
@@ -17,37 +17,29 @@ UNNAMED = "unnamed column"
 Row = Sequence[object]
 
 
-@dataclass
-class Table:
-    """Cells as the file holds them, indexed by the row numbers that an editor shows."""
-
-    cells: pd.DataFrame
+class Table(NamedTuple):
+    cells: pd.DataFrame  # as the file holds them, by the row numbers that an editor shows
+    notes: list[str]
     delimiter: str | None = None
-    notes: list[str] = field(default_factory=list)
 
 
 def table_from_frame(frame: pd.DataFrame) -> Table:
     """Take a frame's rows by position, and a named index as a column."""
     named = [name for name in frame.index.names if name is not None and name not in frame]
     frame = frame.reset_index(named) if named else frame
-    return Table(frame.set_axis(_names(frame.columns), axis=1).set_axis(range(1, len(frame) + 1)))
+    return Table(frame.set_axis(_names(frame), axis=1).set_axis(range(1, len(frame) + 1)), [])
 
 
-def table_from_rows(
-    rows: Mapping[int, Row], start: int | None, delimiter: str | None = None
-) -> Table:
+def table_from_rows(rows: Mapping[int, Row], start: int | None) -> Table:
     """Set titles, blank rows and footnotes apart. `start` is the header's row, or 0 for none."""
     rows = {n: row for n, row in rows.items() if any(str(c).strip("-=_*+ \t") for c in row)}
-    if not rows:
-        raise InputError("the file is empty")
-    if start and start not in rows:
-        raise InputError(f"--header is {start}, and that row is empty")
+    if not rows or (start and start not in rows):
+        raise InputError(f"row {start}, the --header, is empty" if rows else "the file is empty")
     is_stated, start = start is not None, _header_number(rows) if start is None else start
     header = rows[start] if start else range(1, max(map(len, rows.values())) + 1)
     body = {n: row for n, row in rows.items() if n > start and row != header}
-    notes = []
-    if above := sum(number < start for number in rows):
-        notes.append(f"Took row {start} for the header, and skipped {count(above, 'row')} above.")
+    above = count(sum(number < start for number in rows), "row")
+    notes = [f"Took row {start} for the header, and skipped {above} above."] * (start > min(rows))
     while body and _is_footnote(body[next(reversed(body))], header):
         notes.append(f"Skipped row {body.popitem()[0]}, which is a footnote.")
     if not body:
@@ -70,10 +62,23 @@ def table_from_rows(
             f"call the columns 1, 2, 3 and so on, or --header {start} if that row is one"
         )
     cells = cells.set_axis(_names(header), axis=1)
-    margins = [
-        n for n in cells if n.startswith(UNNAMED) and not _filled(cells[n].dropna().unique())
-    ]
-    return Table(cells.drop(columns=margins), delimiter, notes)
+    margins = [n for n in cells if n.startswith(UNNAMED) and not _filled(set(cells[n].dropna()))]
+    return Table(cells.drop(columns=margins), notes)
+
+
+def same_names(name: str, names: Sequence[str]) -> list[str]:
+    """Return `name` if it is there, or else those that differ only in case and spacing."""
+    fold = {n: re.sub(r"[\s_]", "", normalize("NFKC", n).casefold()) for n in (name, *names)}
+    return [name] if name in names else [each for each in names if fold[each] == fold[name]]
+
+
+def find_column(name: str, names: Sequence[str]) -> str:
+    if len(matches := same_names(name, names)) > 1:
+        raise InputError(f"{name!r} could be any of {listing(matches)}; type one of them exactly")
+    if not matches:
+        garbled = "" if name.isascii() else " If those look garbled, add --encoding."
+        raise InputError(f"no column is called {name!r}. {did_you_mean(name, names)}{garbled}")
+    return matches[0]
 
 
 def _filled(row: Iterable[object]) -> list[int]:
@@ -103,9 +108,7 @@ def _is_data(header: Row, cells: pd.DataFrame) -> bool:
     """A header has words above numbers, or a run such as of years, and is not among its cells."""
     first = pd.Series(list(header), dtype=str)
     has_words = r"[^\W\d_]{2}|^[^\W\d]|^$"
-    is_numeric = [
-        column.astype(str).str.contains(has_words).mean() < 0.5 for _, column in cells.items()
-    ]
+    is_numeric = [cells[n].astype(str).str.contains(has_words).mean() < 0.5 for n in cells]
     if not any(is_numeric):
         return all(cell in set(cells[position]) for position, cell in enumerate(header))
     steps = pd.to_numeric(first[is_numeric], errors="coerce").diff().dropna()
@@ -118,7 +121,6 @@ def _names(header: Iterable[object]) -> list[str]:
     names = [" ".join(text.split()) or f"{UNNAMED} {n}" for n, text in enumerate(texts, start=1)]
     if len(names) > MAX_COLUMNS:
         raise InputError(f"the table is over the limit of {MAX_COLUMNS:,} columns")
-    for name, times in Counter(names).most_common(1):
-        if times > 1:
-            raise InputError(f"{times} columns are called {name!r}; give each its own name")
+    if names and (times := names.count(name := statistics.mode(names))) > 1:
+        raise InputError(f"{times} columns are called {name!r}; give each its own name")
     return names

@@ -2,17 +2,19 @@
 
 import importlib
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from sklearn import dummy, ensemble, linear_model
 from sklearn.base import BaseEstimator
-from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from cvcompanion.errors import InputError
-from cvcompanion.tables.encoding import MOST_CATEGORIES, Encoder, as_array
+from cvcompanion.tables.encoding import MOST_CATEGORIES, Encoder, as_numbers
 
 MOST_DENSE_CELLS = 2_000_000  # one-hot cells; larger tables are sparse, or codes for trees
 # Each name's description, for a number and for classes.
@@ -22,40 +24,36 @@ NAMED_MODELS = {
     "boosting": ("gradient-boosted trees",) * 2,
     "baseline": ("always the mean", "always the commonest class"),
 }
+_ESTIMATORS = {
+    ("linear", False): linear_model.Ridge(tol=1e-6),
+    ("linear", True): linear_model.LogisticRegression(max_iter=1000),
+    ("forest", False): ensemble.RandomForestRegressor(max_features=1 / 3, min_samples_leaf=3),
+    ("forest", True): ensemble.RandomForestClassifier(),
+    ("boosting", False): ensemble.HistGradientBoostingRegressor(early_stopping=False),
+    ("boosting", True): ensemble.HistGradientBoostingClassifier(early_stopping=False),
+}
 
 
-def make_models(
-    names: list[str], own: dict[str, Any], features: pd.DataFrame, classify: bool, seed: int
-) -> tuple[dict[str, Any], Any]:
-    """Return the estimators by name, and their X: the frame if a model of the user's needs it."""
-    is_category, coded = (features.dtypes == "object").to_numpy(), as_array(features)
-    width = features.loc[:, is_category].nunique().clip(upper=MOST_CATEGORIES).sum()
-    is_large = width > MOST_CATEGORIES and width * len(features) > MOST_DENSE_CELLS
+def make_models(own: dict, features: pd.DataFrame, classify: bool) -> tuple[dict[str, Any], Any]:
+    """Return every estimator by name, and their X: the frame if a model of the user's needs it."""
+    coded = np.column_stack([as_numbers(column) for _, column in features.items()])
+    widths = np.where(features.dtypes == "object", coded.max(axis=0) + 1, 0)
+    widths = widths.clip(max=MOST_CATEGORIES).astype(np.int32)
+    is_large = widths.sum() > max(MOST_CATEGORIES, MOST_DENSE_CELLS / len(features))
     look_up = [FunctionTransformer(lambda rows: coded[rows.index])] if own else []
-
-    def make(name: str) -> Any:
-        form = ("sparse" if name == "linear" else "codes") if is_large else "dense"
-        steps = [] if name == "baseline" else [*look_up, Encoder(is_category, form)]
-        return make_pipeline(*steps, _estimator(name, classify, seed))
-
-    models = {name: own[name] if name in own else make(name) for name in names}
-    return models, features.reset_index(drop=True) if own else coded
+    models = {"baseline": dummy.DummyClassifier() if classify else dummy.DummyRegressor()}
+    for name, large_form in {"linear": "sparse", "forest": "codes", "boosting": "codes"}.items():
+        encoder = Encoder(widths, large_form if is_large else "dense")
+        models[name] = make_pipeline(*look_up, encoder, _ESTIMATORS[name, classify])
+    return models | own, features.reset_index(drop=True) if own else coded
 
 
-def _estimator(name: str, classify: bool, seed: int) -> BaseEstimator:
-    if name == "linear":
-        return LogisticRegression(max_iter=1000) if classify else Ridge(tol=1e-6)
-    from sklearn import dummy, ensemble  # slow to import, and the default does not need them
-
-    if name == "baseline":
-        return dummy.DummyClassifier() if classify else dummy.DummyRegressor()
-    if name == "boosting":
-        if classify:
-            return ensemble.HistGradientBoostingClassifier(early_stopping=False, random_state=seed)
-        return ensemble.HistGradientBoostingRegressor(early_stopping=False, random_state=seed)
-    if classify:
-        return ensemble.RandomForestClassifier(random_state=seed)
-    return ensemble.RandomForestRegressor(max_features=1 / 3, min_samples_leaf=3, random_state=seed)
+def model_notes(features: pd.DataFrame, y: pd.Series) -> Iterator[tuple[str, str]]:
+    if y.dtype == float and y.nunique() <= 10:
+        yield y.name, f"{y.name!r} has {y.nunique()} values; --categories makes them classes."
+    for name, column in features.items():
+        if column.dtype == object and (n := column.nunique()) > MOST_CATEGORIES:
+            yield name, f"{name!r} has {n:,} categories; the top {MOST_CATEGORIES} are told apart."
 
 
 def import_model(reference: str) -> Any:

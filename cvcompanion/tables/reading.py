@@ -4,17 +4,17 @@ import csv
 import io
 import sys
 from pathlib import Path
+from typing import Any
 
 import chardet
 import clevercsv
 import pandas as pd
-import pyarrow
+import pyarrow.parquet
 import python_calamine
 
 from cvcompanion.checks import check_choice, listing
 from cvcompanion.errors import InputError
-from cvcompanion.tables.layout import Table, table_from_frame, table_from_rows
-from cvcompanion.tables.names import matching_columns
+from cvcompanion.tables.layout import Table, same_names, table_from_frame, table_from_rows
 
 MAX_MEGABYTES, MAX_CELLS = 200, 50_000_000
 _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
@@ -24,10 +24,12 @@ _SNIFFED_LINES = 40
 
 
 def read_table(
-    path: Path, target: str, sheet: str | None, encoding: str | None, header: int | None
+    source: Any, target: str, sheet: str | None, encoding: str | None, header: int | None
 ) -> Table:
-    """Read `path`; from a workbook, the named sheet or the longest with the target."""
-    if not path.is_file():
+    """Read a frame or a path; from a workbook, the named sheet or the longest with the target."""
+    if isinstance(source, pd.DataFrame):
+        return table_from_frame(source)
+    if not (path := Path(source)).is_file():
         raise InputError(f"there is no file {str(path)!r}")
     if path.stat().st_size > MAX_MEGABYTES * 10**6:
         raise InputError(f"{path.name!r} is over the limit of {MAX_MEGABYTES} MB; use a sample")
@@ -38,7 +40,9 @@ def read_table(
         if suffix in _WORKBOOKS:
             return _read_workbook(path, target, sheet, header)
         if suffix in (".parquet", ".pq"):
-            return _read_parquet(path)
+            shape = pyarrow.parquet.read_metadata(path)
+            _check_cells(shape.num_rows * shape.num_columns)
+            return table_from_frame(pd.read_parquet(path, dtype_backend="numpy_nullable"))
     except (python_calamine.CalamineError, pyarrow.ArrowException) as error:
         cause = str(error).partition("\n")[0]
         raise InputError(f"{path.name!r} is not a readable {suffix} file: {cause}") from error
@@ -64,7 +68,7 @@ def _read_text(path: Path, encoding: str | None, header: int | None) -> Table:
             rows[line], line = list(map(sys.intern, cells)), reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"row {line} cannot be read ({error}); check its quotes") from error
-    return table_from_rows(rows, header, delimiter)
+    return table_from_rows(rows, header)._replace(delimiter=delimiter)
 
 
 def _read_workbook(path: Path, target: str, wanted: str | None, header: int | None) -> Table:
@@ -83,21 +87,13 @@ def _read_workbook(path: Path, target: str, wanted: str | None, header: int | No
     def promise(name: str) -> tuple[bool, bool, int]:
         top = [str(cell) for row in sheets[name][:_SNIFFED_LINES] for cell in row]
         is_shown = "Hidden" not in str(workbook.sheets_metadata[names.index(name)].visible)
-        return bool(matching_columns(target, top)), is_shown, len(sheets[name])
+        return bool(same_names(target, top)), is_shown, len(sheets[name])
 
     chosen = max(sheets, key=promise)
     table = table_from_rows(dict(enumerate(sheets[chosen], start=1)), header)
     if len(sheets) > 1:
         table.notes.append(f"Read sheet {chosen!r} of {listing(names)}; --sheet picks another.")
     return table
-
-
-def _read_parquet(path: Path) -> Table:
-    from pyarrow import parquet  # slow to import, and most files do not need it
-
-    shape = parquet.read_metadata(path)
-    _check_cells(shape.num_rows * shape.num_columns)
-    return table_from_frame(pd.read_parquet(path, dtype_backend="numpy_nullable"))
 
 
 def _check_cells(n_cells: int) -> None:

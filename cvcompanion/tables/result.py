@@ -3,14 +3,16 @@
 import dataclasses
 import html
 import json
-from dataclasses import dataclass
 
 from cvcompanion.checks import listing
 from cvcompanion.intervals.leaderboard import Leaderboard
 from cvcompanion.result import Interval
 
+KINDS = {"f": "numbers", "M": "dates", "O": "categories"}
+_SIDES = {"greater": ("lower", "at least", "below"), "less": ("upper", "at most", "above")}
 
-@dataclass(frozen=True)
+
+@dataclasses.dataclass(frozen=True)
 class TableAssessment:
     """An `Interval`, with an account of the rows, columns and model behind it."""
 
@@ -42,11 +44,8 @@ class TableAssessment:
     @property
     def within_limit(self) -> bool | None:
         """Whether the one-sided bound meets the limit, if there is a limit."""
-        if self.limit is None:
-            return None
-        if self.interval.alternative == "greater":
-            return bool(self.interval.low >= self.limit)
-        return bool(self.interval.high <= self.limit)
+        sign = -1 if self.interval.alternative == "greater" else 1
+        return None if self.limit is None else bool(sign * self.bound <= sign * self.limit)
 
     @property
     def bound(self) -> float:
@@ -65,10 +64,7 @@ class TableAssessment:
         """The yes or no that a limit asks for, with the bound that decides it."""
         if self.limit is None:
             return ""
-        is_lower = self.interval.alternative == "greater"
-        side, meets, misses = (
-            ("lower", "at least", "below") if is_lower else ("upper", "at most", "above")
-        )
+        side, meets, misses = _SIDES[self.interval.alternative]
         bound = self.interval.rounded(self.bound) + self.rounding_remark
         subject = f"the one-sided {self.interval.confidence_level * 100:g}% {side} bound, {bound},"
         limit = f"the limit of {self.limit:,.12g}"
@@ -90,7 +86,7 @@ class TableAssessment:
             ("Model", f"{self.model} ({self.model_description})"),
             ("Splits", f"{', '.join(splits) or 'rows at random'}; seed {self.seed}"),
         ]
-        for kind in ("numbers", "dates", "categories"):
+        for kind in KINDS.values():
             if names := [name for name, its_kind in self.columns_used.items() if its_kind == kind]:
                 lines.append((kind.capitalize(), listing(names, most=20)))
         lines += [("Left out", f"{name!r} {why}") for name, why in self.columns_left_out.items()]
@@ -99,18 +95,15 @@ class TableAssessment:
     def to_json(self) -> str:
         """The interval's fields and the rest side by side; an unbounded end is null."""
         fields = dataclasses.asdict(self)
-        fields = fields.pop("interval") | fields
         fields |= {"task": self.task, "within_limit": self.within_limit}
-        finite = json.loads(json.dumps(fields), parse_constant=lambda _: None)
-        return json.dumps(finite, indent=2)
+        flat = json.dumps(fields.pop("interval") | fields)
+        return json.dumps(json.loads(flat, parse_constant=lambda _: None), indent=2)
 
     def _answer(self) -> list[str]:
         lines = [*str(self.interval).splitlines(), self.verdict()]
         if baseline := self.baseline:
-            lines.append(
-                f"One class is rare. For comparison, a model that ignores every column gets "
-                f"{baseline.rounded(baseline.estimate)}, with {baseline.bounds}."
-            )
+            score = f"{baseline.rounded(baseline.estimate)}, with {baseline.bounds}"
+            lines.append(f"One class is rare. A model that ignores every column gets {score}.")
         return [line for line in lines if line]
 
     def __str__(self) -> str:
@@ -121,8 +114,6 @@ class TableAssessment:
     def _repr_html_(self) -> str:
         answer = "".join(f"<p>{html.escape(line)}</p>" for line in self._answer())
         answer += self.leaderboard._repr_html_() if self.leaderboard else ""
-        account = "".join(
-            f"<dt>{heading}</dt><dd>{html.escape(text)}</dd>" for heading, text in self.account()
-        )
+        account = "".join(f"<dt>{k}</dt><dd>{html.escape(text)}</dd>" for k, text in self.account())
         # These classes stop MathJax from reading a column called "$a$" as a formula.
         return f'<div class="tex2jax_ignore mathjax_ignore">{answer}<dl>{account}</dl></div>'

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import orthogonal_mp_gram
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
 
 from cvcompanion.checks import listing
 from cvcompanion.tables.layout import UNNAMED
@@ -27,17 +29,17 @@ def screen(features: pd.DataFrame, target: pd.Series) -> tuple[dict[str, str], d
         left = _unexplained(column.iloc[rows], target.iloc[rows])
         if reason := _useless(column) or _by_order(column, target) or _by_gaps(column, target):
             reasons[name] = reason
-        elif left <= gives_away and not _shares_a_trend(column, target):
+        elif left <= gives_away and not (target.dtype == float and _is_time(column)):
             reasons[name] = "gives the target away"
         elif left <= is_close:
             notes[name] = f"{name!r} all but gives the target away; is it known beforehand?"
-    if target.dtype == float:
-        numbers = features.iloc[rows].drop(columns=list(reasons)).select_dtypes(float)
-        for formula, scale in {"sum": np.asarray, "product or ratio": np.log}.items():
-            while terms := _terms(numbers, target.iloc[rows], scale):
-                how = f", which is a {formula} of {listing(terms)}" if terms[1:] else ""
-                reasons |= dict.fromkeys(terms, f"gives the target away{how}")
-                numbers = numbers.drop(columns=terms)
+    numbers = features.iloc[rows].drop(columns=list(reasons)).select_dtypes(float)
+    formulas = {"sum": lambda values: values, "product or ratio": _log}
+    for formula, on_scale in formulas.items() if target.dtype == float else ():
+        while terms := _terms(on_scale(numbers), on_scale(target.iloc[rows])):
+            how = f", which is a {formula} of {listing(terms)}" if terms[1:] else ""
+            reasons |= dict.fromkeys(terms, f"gives the target away{how}")
+            numbers = numbers.drop(columns=terms)
     return reasons, notes
 
 
@@ -54,22 +56,8 @@ def _useless(column: pd.Series) -> str:
 
 
 def _is_time(column: pd.Series) -> bool:
-    return column.dtype.kind == "M" or (
-        column.dtype == float and column.dropna().between(1500, 2100).all()
-    )
-
-
-def _shares_a_trend(column: pd.Series, target: pd.Series) -> bool:
-    """Any two series that rise down the file have the same ranks. A copy has the same shape too."""
-    if target.dtype != float or column.dtype == object:
-        return False
-    if _is_time(column) or abs(np.corrcoef(target.rank(), range(len(target)))[0, 1]) < 0.95:
-        return _is_time(column)
-    pair = pd.DataFrame({"x": column, "y": target})
-    shapes = pair.join(np.log(pair.where(pair > 0)).add_prefix("log ")).corr()
-    return not (shapes.loc[["x", "log x"], ["y", "log y"]] ** 2 > 1 - LIMITS["numbers"][0]).any(
-        axis=None
-    )
+    are_years = column.dtype == float and column.dropna().between(1500, 2100).all()
+    return are_years or column.dtype.kind == "M"
 
 
 def _by_order(column: pd.Series, target: pd.Series) -> str:
@@ -80,10 +68,9 @@ def _by_order(column: pd.Series, target: pd.Series) -> str:
     if not (counts_up or column.is_monotonic_increasing or column.is_monotonic_decreasing):
         return ""
     y = pd.factorize(target.to_numpy()[np.argsort(column.to_numpy())], sort=True)[0]
-    steps, by_chance = np.diff(y), 1 - ((np.bincount(y) / len(y)) ** 2).sum()
-    if (steps != 0).mean() < by_chance / 4 or min(
-        (steps < 0).mean(), (steps > 0).mean()
-    ) < by_chance / 20:
+    ups, downs = np.mean(y[1:] > y[:-1]), np.mean(y[1:] < y[:-1])
+    by_chance = 1 - ((np.bincount(y) / len(y)) ** 2).sum()
+    if ups + downs < by_chance / 4 or min(ups, downs) < by_chance / 20:
         return "follows an order in which the rows are sorted by the target, and so gives it away"
     is_a_trend = target.dtype == float and abs(np.corrcoef(y, np.arange(len(y)))[0, 1]) > 0.5
     return "numbers the rows" * bool(counts_up and column.min() < len(y) / 10 and not is_a_trend)
@@ -106,34 +93,32 @@ def _unexplained(column: pd.Series, target: pd.Series) -> float:
     x, y = (pd.factorize(each[column.notna()], sort=True)[0] for each in (column, target))
     if len(x) < FEWEST_ROWS_AS_PROOF or not (x.any() and y.any()):
         return 1.0
-    if target.dtype == float:
-        ranks = pd.Series(y).rank()
-        if column.dtype != object:
-            return 1 - ranks.corr(pd.Series(x).rank()) ** 2
+    if target.dtype != float:
+        if column.dtype != object:  # cut into as many stretches as there are classes
+            x = DecisionTreeClassifier(max_leaf_nodes=y.max() + 1).fit(np.c_[x], y).apply(np.c_[x])
+        commonest = pd.Series(y).groupby(x).value_counts().groupby(level=0).max()
+        before, after = len(y) - np.bincount(y).max(), len(y) - commonest[commonest > 1].sum()
+        return after / before if before >= FEWEST_ROWS_AS_PROOF / 2 else 1.0
+    ranks = pd.Series(y).rank()
+    if column.dtype == object:
         size, total = np.bincount(x)[x], np.bincount(x, ranks)[x]
         others = np.where(size > 1, (total - ranks) / np.maximum(size - 1, 1), ranks.mean())
         return np.mean((ranks - others) ** 2) / ranks.var(ddof=0)
-    mistakes = len(y) - np.bincount(y).max()
-    if mistakes < FEWEST_ROWS_AS_PROOF / 2:
-        return 1.0
-    if column.dtype == object:
-        commonest = pd.Series(y).groupby(x).value_counts().groupby(level=0).max()
-        return (len(y) - commonest[commonest > 1].sum()) / mistakes
-    from sklearn.tree import DecisionTreeClassifier  # slow to import
-
-    cuts = DecisionTreeClassifier(max_leaf_nodes=y.max() + 1).fit(x[:, None], y)
-    return np.sum(cuts.predict(x[:, None]) != y) / mistakes
+    if column.dtype == float and abs(np.corrcoef(target.rank(), range(len(target)))[0, 1]) > 0.95:
+        # Any two series that rise down the file share their ranks. A copy shares the shape too.
+        shapes = pd.concat([column, _log(column), target, _log(target)], axis=1).corr()
+        return 1 - (shapes.iloc[:2, 2:] ** 2).max(axis=None)
+    return 1 - ranks.corr(pd.Series(x).rank()) ** 2
 
 
-def _terms(numbers: pd.DataFrame, target: pd.Series, scale: Any) -> list[str]:
+def _terms(numbers: pd.DataFrame, target: pd.Series) -> list[str]:
     """A few columns whose weighted sum is the target, and of which none can be spared."""
-    with np.errstate(all="ignore"):
-        x, y = scale(numbers.to_numpy()), scale(target.to_numpy())
-    usable = np.flatnonzero(np.isfinite(x).mean(axis=0) > 0.9)
-    rows = np.flatnonzero(np.isfinite(x[:, usable]).all(axis=1) & np.isfinite(y))
-    if not len(usable) or len(rows) < len(usable) + FEWEST_ROWS_AS_PROOF or not y[rows].std():
+    numbers = numbers.loc[:, numbers.notna().mean() > 0.9]
+    table = pd.concat([numbers, target], axis=1).dropna()
+    if len(table) < numbers.shape[1] + FEWEST_ROWS_AS_PROOF or table.iloc[:, -1].nunique() < 2:
         return []
-    x, y = ((v - v.mean(0)) / (v.std(0) + 1e-300) for v in (x[np.ix_(rows, usable)], y[rows]))
+    standard = StandardScaler().fit_transform(table.to_numpy())
+    x, y = standard[:, :-1], standard[:, -1]
     gram, along = x.T @ x / len(y), x.T @ y / len(y)
     residual = np.std(y - x @ np.linalg.lstsq(gram, along, rcond=1e-12)[0]) + 1e-7
     if residual > _FORMULA_TOLERANCE:
@@ -143,4 +128,8 @@ def _terms(numbers: pd.DataFrame, target: pd.Series, scale: Any) -> list[str]:
     parts = np.flatnonzero(weights)
     lost_without = np.abs(weights[parts]) / np.linalg.inv(gram[parts][:, parts]).diagonal() ** 0.5
     in_any_unit = gram[parts[lost_without > 10 * residual]] ** 2 > 1 - _FORMULA_TOLERANCE**2
-    return list(numbers.columns[usable[in_any_unit.any(axis=0)]])
+    return list(numbers.columns[in_any_unit.any(axis=0)])
+
+
+def _log(values: Any) -> Any:
+    return np.log(values.where(values > 0))

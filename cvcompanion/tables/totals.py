@@ -14,7 +14,7 @@ def find_totals(cells: pd.DataFrame, numbers: pd.DataFrame, target: str) -> pd.I
     numbers = numbers[sorted(numbers, key=lambda name: name != target)[:MOST_COLUMNS]].fillna(0)
     # Rounded, so that floating-point dust does not pass for precision.
     steps = np.array(
-        [np.diff(np.unique(c.round(10))).min(initial=np.inf) for _, c in numbers.items()]
+        [np.diff(np.unique(numbers[n].round(10))).min(initial=np.inf) for n in numbers]
     )
     for rows in (numbers, numbers[::-1]):
         if found := _closing_runs(rows.to_numpy(), steps):
@@ -52,9 +52,7 @@ def _closing_runs(values: np.ndarray, steps: np.ndarray) -> list[int]:
         is_sum = (np.abs(part - sums) <= slack) & (part != 0)
         # A sum of one sign stands far above its parts, and one of both signs is easily met.
         ease = np.where(np.abs(part) > 0.9 * sizes, 1 / n**2, n**2) / (sizes + 1e-300)
-        tries = np.maximum(
-            np.arange(len(part))[:, None] / n, 1
-        )  # a sum waits through rows of zeros
+        tries = np.maximum(np.arange(len(part))[:, None] / n, 1)  # a sum waits through zeros
         by_column = np.minimum(np.maximum(steps, 2 * slack) * ease * tries, 1)
         chance = np.where(is_sum & (n > 1), by_column, 1).prod(axis=1)
         is_twin = len(part) > 1 and is_sum[1].any() and (is_sum[1] | (part[1] == 0)).all()

@@ -91,9 +91,7 @@ def test_keep_and_categories_override_the_defaults(answer, sales):
 def test_tree_models_learn(model, classify):
     X = np.linspace(0, 1, 60)[:, None]
     y = (X[:, 0] > 0.5).astype(int)
-    assert (
-        make_models([model], {}, pd.DataFrame(X), classify, 0)[0][model].fit(X, y).score(X, y) > 0.9
-    )
+    assert make_models({}, pd.DataFrame(X), classify)[0][model].fit(X, y).score(X, y) > 0.9
 
 
 def test_own_model_gets_the_typed_frame(answer, tmp_path, monkeypatch):
@@ -156,10 +154,10 @@ def test_the_ames_table_is_read_whole(command, tmp_path):
         (["--target", "flat"], "is constant"),
         (["--target", "sold"], "holds dates"),
         (["--target", "region", "--loss", "rmse"], "holds classes"),
-        (["--target", "region", "--limit", "10"], "is a share"),
+        (["--target", "region", "--limit", "10"], "must be a share"),
         (["--loss", "zero_one"], "too many to predict as classes"),
         (["--loss", "rsme"], "'rmse'"),
-        (["--level", "90"], "such as 0.9"),
+        (["--level", "90"], "--level must lie between 0 and 1, such as 0.9"),
         (["--limit", "nan"], "--limit must be"),
         (["--seed", "-1"], "--seed must"),
         (["--model", "tree"], "use linear, forest"),

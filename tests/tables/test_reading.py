@@ -119,7 +119,7 @@ def test_spellings_of_numbers(read_cells, cells, expected):
         (["2024-01-05", "2024-01-06", "soon"], "holds dates .* but row 4"),
         (["13/01/2024", "14/01/2024", "01/15/2024"], "holds dates .* but row 4"),
         (["01/02/2024", "03/04/2024"], "--dates"),
-        (["21-02-10", "21-03-25"], "may start with its year"),
+        (["21-02-10", "21-03-25"], "--dates day-first or --dates year-first"),
         (["7 kg", "8 kg", "9"], "row 4 has '9'"),
         ([f"13/01/{year:02}" for year in range(0, 100, 5)], "two centuries"),
         ([*map(str, range(30)), *["<0.5"] * 10], "row 32 has '<0.5'"),

@@ -1,12 +1,17 @@
-"""Read numbers as people write them: 1,234.5 and 1.234,5, $40, (12), 7 kg."""
+"""What a cell may mean: no value, or a number as people write it: 1.234,5, $40, (12), 7 kg."""
 
 import re
-import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from decimal import Decimal
+from numbers import Integral, Real
+from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
+GAPS = r"(?i)#?n/?a|#[a-z/0]+[!?]|<na>|nan|nat|null|\?|\\n"
+NO_VALUE = rf"{GAPS}|[-–—.]{{0,2}}|none|missing|unknown|n\.a\."  # the last can be labels too
 CURRENCY = r"[A-Z]{0,2}[$€£¥₹]|Rs\.?|USD|EUR|GBP|CHF"
 _PLAIN = re.compile(r"-?\d+(\.\d\d?|\.\d{4,})?([eE][-+]\d+)?|-?0\.\d+")
 _DRESSED = re.compile(
@@ -18,7 +23,27 @@ _DIGITS = {
     mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}([{group}' ]\d{{2,3}})*[{group}' ]\d{{3}})(\{mark}\d*)?")
     for mark, group in [(".", ","), (",", ".")]
 }
-_TYPOGRAPHY = str.maketrans("−–’", "--'")
+
+
+def matching(pattern: str, cells: Iterable[object]) -> list[str]:
+    return [cell for cell in cells if isinstance(cell, str) and re.fullmatch(pattern, cell)]
+
+
+def tidy(column: pd.Series, gaps: Collection[str]) -> pd.Series:
+    """Keep the numbers that the file itself typed, make the rest text, and blank out the gaps."""
+
+    def one(cell: Any) -> object:
+        is_exact = not (isinstance(cell, Integral) and abs(int(cell)) > 2**53)
+        is_number = isinstance(cell, Real | Decimal) and not isinstance(cell, bool) and is_exact
+        return float(cell) if is_number else " ".join(normalize("NFC", str(cell)).split())
+
+    is_nested = not all(map(pd.api.types.is_hashable, column.dropna().head(100)))
+    codes, distinct = pd.factorize(column.map(str, "ignore") if is_nested else column)
+    tidied = np.array([*map(one, distinct.tolist()), ""], object)
+    if gaps:
+        is_stated = read_numbers(tidied)["."].isin(read_numbers(list(gaps))["."].dropna())
+        tidied[is_stated | is_stated.index.isin(gaps)] = ""
+    return pd.Series(tidied[codes], column.index, object, column.name)
 
 
 def read_numbers(cells: Collection[object]) -> pd.DataFrame:
@@ -29,12 +54,12 @@ def read_numbers(cells: Collection[object]) -> pd.DataFrame:
     return table.astype({".": float, ",": float})
 
 
-def _read(cell: object) -> tuple[float, float, str]:
+def _read(cell: Any) -> tuple[float, float, str]:
     if not isinstance(cell, str):
-        return float(cell), float(cell), ""  # type: ignore[arg-type]
+        return float(cell), float(cell), ""
     if _PLAIN.fullmatch(cell):  # most cells are; the rest of this function is slower
         return float(cell), np.nan if "." in cell else float(cell), ""
-    text = unicodedata.normalize("NFKC", cell).translate(_TYPOGRAPHY)
+    text = normalize("NFKC", cell).replace("−", "-").replace("–", "-").replace("’", "'")
     if text.lower().lstrip("+-") in ("inf", "infinity"):
         return np.inf, np.inf, ""
     parts = _DRESSED.fullmatch(re.sub(r"^\((.*)\)$", r"-\1", text))
