@@ -191,6 +191,13 @@ def structured_cases() -> dict[str, Case]:
         "compare: a good and a poor model": Comparison(
             Linear(100, 5, coefficients=(1, 1)), Ridge(300)
         ),
+        "compare: ridge and least squares, lognormal noise": Comparison(
+            Linear(100, 10, Ridge(30), noise="lognormal"), line
+        ),
+        "compare: two sets of neighbours": Comparison(
+            Linear(100, 3, KNeighborsRegressor(5), coefficients=(1, 1)), KNeighborsRegressor(10)
+        ),
+        "compare: least squares and ridge, 12 counties": Comparison(CountyFarms(12), Ridge(100)),
         "groups: 8 equal": UnequalGroups((20,) * 8),
         "groups: 10 equal, with a weak effect": UnequalGroups((20,) * 10, 0.4),
         "groups: 12 equal": UnequalGroups((20,) * 12),

@@ -10,20 +10,19 @@ are independent, so their products estimate M[i, j] M[j, i] without bias.
 import numpy as np
 from numpy.typing import NDArray
 
-from cvcompanion.measures import Measure
-
 MOST_PAIRED_ROUNDS = 32  # pairing rounds is quadratic, so longer runs are paired in parts
 ONE_WAY_ALLOWANCE = 0.25  # a model that jumps between shuffles also jumps when refitted
 MUTUAL_SKEWNESS = 0.15  # the variance that rows share is a sum of squares, and so is skewed
+MOST_LEAN = 0.3  # past this, the first-order rule for a difference overshoots
 
 
 def inflation_of(
-    units: NDArray, folds: NDArray, measure: Measure, is_cut_short: bool
+    units: NDArray, folds: NDArray, is_difference: bool, is_cut_short: bool
 ) -> tuple[float, float]:
     """The variance of the mean over what independent units would give, and its noise."""
     variance = units.mean(axis=0).var(ddof=1)
     # By Cauchy and Schwarz, the covariance cannot pass this; it gets there if all sway is mutual.
-    sway = folds.max() * units.var(axis=0, ddof=1).mean()
+    sway = folds.max() * _sway(units)
     if not (variance > 0 and sway > 1e-12 * variance):
         return 1.0, 0.0
     units, ratio = units / np.sqrt(sway), sway / variance
@@ -35,24 +34,35 @@ def inflation_of(
     # Before it is measured, any mutual share from 0 to 1 is as likely as any other.
     trust = 1 / (1 + 12 * error**2)
     mutual = np.clip(0.5 + trust * (measured - 0.5), 0, 1)
-    allowance = 0 if measure.shape == "difference" else ONE_WAY_ALLOWANCE
-    return 1 + (mutual + allowance * (1 - mutual)) * ratio, trust * error * ratio
+    # Similar classifiers flip on the same few rows, far more than their true difference jumps.
+    one_way = min((1 - mutual) * ratio, 1 if is_difference else np.inf)
+    return 1 + mutual * ratio + ONE_WAY_ALLOWANCE * one_way, trust * error * ratio
 
 
-def lean_of(measure: Measure, inflation: float, learning: float) -> float:
-    """The skewness that the fits add. ``learning`` is the cost of learning, in standard errors.
+def lean_of_one(inflation: float) -> float:
+    """The skewness that the fits add to one model's cost."""
+    return MUTUAL_SKEWNESS * (1 - 1 / inflation)
 
-    A model's p extra coefficients are worth more than they seem when they happen to come out
-    small, and then the standard error is small too. So a difference leans toward the model with
-    more to learn, by the shared part of the standard error over the root of p.
+
+def lean_of_difference(first: NDArray, second: NDArray, standard_error: float) -> float:
+    """The skewness that the fits add to a difference, from each model's (rounds, units) effects.
+
+    A model's extra coefficients are worth more than they seem when they happen to come out small,
+    and then the standard error is small too. So a difference leans toward the richer model, by
+    twice the cost of learning one coefficient: that is sqrt(2) sd / n for normal errors.
     """
-    shared = 1 - 1 / inflation
-    if measure.shape != "difference":
-        return MUTUAL_SKEWNESS * shared
-    if not (shared and learning):
+    # The richer model sways more. If the other is nested in it, the extra is the difference's own.
+    extra, own = _sway(first) - _sway(second), _sway(first - second)
+    if not (extra and own and standard_error):
         return 0.0
-    root_p = 2 * abs(learning) / np.sqrt(shared)
-    return -np.sign(learning) * np.sqrt(shared) * min(root_p, 1 / root_p)
+    nestedness = min(abs(extra) / own, own / abs(extra))
+    spread = np.mean([each.mean(axis=0).std() for each in (first, second)])
+    lean = nestedness * np.sqrt(2) * spread / first.shape[1] / standard_error
+    return -np.sign(extra) * min(lean, MOST_LEAN)
+
+
+def _sway(units: NDArray) -> float:
+    return units.var(axis=0, ddof=1).mean()
 
 
 def summed_covariance(losses: NDArray, folds: NDArray) -> tuple[float, float]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,7 +32,10 @@ def interval_from(
     centred = replace(evidence, cost=evidence.cost * (1 - measure.bias / max(n_tested, 2)))
     notes, low, high = list(evidence.notes), measure.floor, measure.ceiling
     if np.isfinite(evidence.standard_error):
-        low, high = _RULES[measure.shape](centred, measure, level, unseen)
+        ends_at = partial(_RULES[measure.shape], centred, measure, unseen=unseen)
+        low, high = ends_at(level)
+        if high < evidence.guessing:
+            high = _wary_of_luck(high, ends_at(level.with_half_the_risk())[1], evidence)
         notes += _concentration(evidence.by_unit, measure, data)
     return level.interval(
         method,
@@ -46,10 +50,20 @@ def interval_from(
     )
 
 
+def _wary_of_luck(high: float, stricter: float, evidence: Evidence) -> float:
+    """A fit follows a chance pattern whichever way it points, and so has two chances to shine.
+
+    So an upper end must beat guessing at half the risk. Two standard errors further down, the
+    direction is no longer in doubt.
+    """
+    room = (evidence.guessing - stricter) / max(2 * evidence.standard_error, 1e-300)
+    return min(high + np.clip(1 - room, 0, 1) * (stricter - high), evidence.guessing)
+
+
 def _of_a_mean(evidence: Evidence, measure: Measure, level: Level, unseen: float) -> Ends:
     """The ends for the mean of a gamma distribution that is as skewed as the losses."""
     units, n = evidence.by_unit, len(evidence.by_unit)
-    skewness = _moment(units, 3) * np.sqrt(n * (n - 1)) / max(n - 2, 1)
+    skewness = _skewness(units)
     if not measure.has_worst_case and units.mean() > 0 and measure.is_nonnegative(units):
         skewness = max(skewness, 2 * units.std(ddof=1) / units.mean())  # if it starts at zero
     below = above = max(skewness, evidence.least_lean * np.sqrt(n))
@@ -58,9 +72,11 @@ def _of_a_mean(evidence: Evidence, measure: Measure, level: Level, unseen: float
         below, above = below / SKEWNESS_DOUBT, max(above * SKEWNESS_DOUBT, LEAST_SKEWNESS)
         # Tails that already look heavy are likely to be heavier than they look.
         df = min(df, max(n / 2 / max(_moment(units, 4) - USUAL_KURTOSIS, 1e-9), FEWEST_DF))
-    below, above = np.array([below, above]) / np.sqrt(n) + evidence.lean
-    low = evidence.cost - evidence.standard_error * _reach(level, evidence.df, -below)
-    high = evidence.cost + evidence.standard_error * _reach(level, df, above)
+    # In a mean over classes, a rare one that happened never to be caught shows no spread.
+    df_below = evidence.df
+    if measure.for_classes and not measure.is_row_mean:
+        df_below = min(df_below, max(evidence.n_informative / 2 - 1, FEWEST_DF))
+    low, high = _skewed_ends(evidence, level, (below, above), (df_below, df))
     return low, max(high, unseen * min(measure.worst, 1)) if measure.has_worst_case else high
 
 
@@ -79,20 +95,34 @@ def _of_a_ratio(evidence: Evidence, measure: Measure, level: Level, unseen: floa
     """Symmetric on the log scale."""
     if evidence.cost <= 0:
         return _of_a_difference(evidence, measure, level, 0)
-    reach = level.quantile(_df_with_tails(evidence)) * evidence.standard_error / evidence.cost
+    # Heavy tails make the standard error unsure, which costs degrees of freedom.
+    units = evidence.by_unit
+    df = min(evidence.df, max(2 * len(units) / max(_moment(units, 4) - 1, 1), FEWEST_DF))
+    reach = level.quantile(df) * evidence.standard_error / evidence.cost
     return evidence.cost * np.exp(-reach), evidence.cost * np.exp(min(reach, 50))
 
 
 def _of_a_difference(evidence: Evidence, measure: Measure, level: Level, unseen: float) -> Ends:
-    """Symmetric, since there is no floor to lean away from, but for the lean of the fits."""
-    df, leans = _df_with_tails(evidence), np.maximum([-evidence.lean, evidence.lean], 0)
-    reaches = evidence.standard_error * np.array([_reach(level, df, lean) for lean in leans])
+    """Either model may have a wild row, so skewness counts only as far as many rows show it."""
+    units, df = evidence.by_unit, evidence.df
+    third, its_variance = _moment(units, 3), _moment(units, 6) / len(units)
+    skewness = _skewness(units) * max(1 - its_variance / third**2, 0) if third else 0
+    low, high = _skewed_ends(evidence, level, (skewness, skewness), (df, df))
     if measure.counts_mistakes and evidence.by_unit.any():
-        reaches = np.maximum(reaches, unseen)
-    return evidence.cost - reaches[0], evidence.cost + reaches[1]
+        return min(low, evidence.cost - unseen), max(high, evidence.cost + unseen)
+    return low, high
 
 
-_RULES: dict[str, Callable[[Evidence, Measure, Level, float], Ends]] = {
+def _skewed_ends(evidence: Evidence, level: Level, skewnesses: Ends, dfs: Ends) -> Ends:
+    """Each end has its own skewness of the units. The lean of the fits only ever moves one out."""
+    below, above = np.array(skewnesses) / np.sqrt(len(evidence.by_unit))
+    down = _reach(level, dfs[0], max(-evidence.lean, 0) - below)
+    up = _reach(level, dfs[1], max(evidence.lean, 0) + above)
+    cost, error = evidence.cost, evidence.standard_error
+    return cost - down * error, cost + up * error
+
+
+_RULES: dict[str, Callable[..., Ends]] = {
     "mean": _of_a_mean,
     "share": _of_a_share,
     "ratio": _of_a_ratio,
@@ -108,10 +138,9 @@ def _moment(units: NDArray, order: int) -> float:
     return float(np.mean(standard**2 * standard ** (order - 2)))  # higher powers are slow
 
 
-def _df_with_tails(evidence: Evidence) -> float:
-    """Heavy tails make the standard error unsure, which costs degrees of freedom."""
-    units = evidence.by_unit
-    return min(evidence.df, max(2 * len(units) / max(_moment(units, 4) - 1, 1), FEWEST_DF))
+def _skewness(units: NDArray) -> float:
+    n = len(units)
+    return _moment(units, 3) * np.sqrt(n * (n - 1)) / max(n - 2, 1)
 
 
 def _reach(level: Level, df: float, lean: float) -> float:

@@ -33,6 +33,9 @@ class Evidence:
     notes: tuple[str, ...] = ()
     lean: float = 0.0  # the skewness that the fits add to the cost's
     least_lean: float = -np.inf  # a floor on the skewness that the units give it
+    guessing: float = (
+        -np.inf
+    )  # the cost of guessing, if a fit can beat it by luck in either direction
 
 
 def by_group(values: NDArray, groups: NDArray | None) -> NDArray:

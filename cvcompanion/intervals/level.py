@@ -36,6 +36,9 @@ class Level:
         """How often the truth may lie beyond each end."""
         return (1 - self.confidence_level) / (2 if self.alternative == "two-sided" else 1)
 
+    def with_half_the_risk(self) -> "Level":
+        return Level((1 + self.confidence_level) / 2, self.alternative)
+
     def quantile(self, df: float | None = None) -> float:
         """Of the normal distribution, or of Student's t."""
         return float(-ndtri(self.tail) if df is None else -stdtrit(df, self.tail))

@@ -7,15 +7,16 @@ from numpy.typing import NDArray
 
 from cvcompanion.errors import InputError
 from cvcompanion.fitting import Data
-from cvcompanion.intervals.covariance import inflation_of, lean_of
+from cvcompanion.intervals.covariance import inflation_of, lean_of_difference, lean_of_one
 from cvcompanion.intervals.evidence import Evidence, Question, by_group, new_units
 from cvcompanion.intervals.scores import Scorekeeper, Scores, effects_for
 from cvcompanion.intervals.unit_variance import variance_of_mean
-from cvcompanion.measures import Measure
+from cvcompanion.measures import Difference, Measure
 from cvcompanion.splits import deal, k_fold_pattern
 
 FEWEST_ROWS, FEWEST_GROUPS, FEWEST_OF_A_CLASS = 10, 5, 4
 FEWEST_FITS, SHORTEST_RUN = 30, 20  # by default, and on request
+LEAST_RATIO, MOST_RATIO = 0.25, 1.25  # of ten folds to five; past these, a few wild fits decide it
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ class Reshuffled:
         scale = cost / units.mean() if grows_with_cost and units.mean() > 0 else 1.0
 
         inflation, inflation_noise = inflation_of(
-            coarse_units, np.array(coarse.folds), measure, self._is_cut_short
+            coarse_units, np.array(coarse.folds), measure.shape == "difference", self._is_cut_short
         )
         independent, df = variance_of_mean(fine_rows.mean(axis=0), data)
         variance = inflation * independent
@@ -125,9 +126,11 @@ class Reshuffled:
             # Noise in a unit's mean loss moves the variance, and the skewness about as much again.
             from_units = 4 * (deviations / total) @ (wobble / total) / len(fine_units)
             noise = np.sqrt(from_units + (inflation_noise / inflation / 2) ** 2)
-        error = scale * np.sqrt(variance)
-        # On that curve, what it costs to learn from these rows and not from endless ones.
-        learning = (coarse_rows.mean() - fine_rows.mean()) / (coarse_gap - fine_gap)
+        error, lean = scale * np.sqrt(variance), lean_of_one(inflation)
+        if isinstance(measure, Difference):
+            error *= _agreement(coarse_units.mean(axis=0), units) ** step
+            both = [by_group(measure.as_reported(own), data.units) for own in coarse_effects]
+            lean = lean_of_difference(both[0], both[1], error)
         subject = measure.subject("fitted to all the rows")
         evidence = Evidence(
             cost,
@@ -138,7 +141,8 @@ class Reshuffled:
             self._keeper.n_fits(question),
             f"{subject}, on {new_units(data)} from the same source",
             tuple(self._keeper.notes(question)),
-            lean_of(measure, inflation, learning / error if error else 0),
+            lean,
+            guessing=measure.cost_of_guessing(data),
         )
         return evidence, noise
 
@@ -172,9 +176,14 @@ def _strata(
     return strata, int(units_with.min()) if ranking else n_units
 
 
+def _agreement(coarse: NDArray, fine: NDArray) -> float:
+    """Two models come to agree as they learn, so their difference varies less with more rows."""
+    return np.clip(fine.std() / coarse.std(), LEAST_RATIO, 1) if coarse.std() else 1
+
+
 def _extrapolate(coarse: NDArray, fine: NDArray, step: float, measure: Measure) -> float:
     before, now = coarse.mean(), fine.mean()
     if not (measure.is_nonnegative(coarse) and measure.is_nonnegative(fine)):
         return now + step * (now - before)
-    # A ratio keeps the error positive. Past these limits it reflects a few wild fits.
-    return now * np.clip(now / before, 0.25, 1.25) ** step if before else now
+    # A ratio keeps the error positive.
+    return now * np.clip(now / before, LEAST_RATIO, MOST_RATIO) ** step if before else now

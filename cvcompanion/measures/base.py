@@ -95,6 +95,10 @@ class Measure:
         fewest = min(data.effective_rows(data.truth == number) for number in present)
         return min(data.effective_rows(), 2 * fewest)
 
+    def cost_of_guessing(self, data: Data) -> float:
+        """For a measure that rewards a rule as much as it punishes its opposite; or else -inf."""
+        return -np.inf
+
     def batch_effects(self, data: Data, batch: Batch) -> NDArray:
         """Effects (rounds, rows, slots) within each round, and NaN for a row that is not tested."""
         testers = batch.testers

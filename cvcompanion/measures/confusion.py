@@ -42,6 +42,10 @@ class Confusion(Measure):
             return calls[self.chosen] * data.effective_rows()
         return data.effective_rows(data.truth == self.chosen)
 
+    def cost_of_guessing(self, data: Data) -> float:
+        shares = data.class_counts / data.class_counts.sum()
+        return float(self._cost(shares**2, shares, shares)) if self.picks is None else -np.inf
+
     def cost(self, tested: Tested) -> float:
         return float(self._cost(*self._shares(tested)))
 

@@ -29,6 +29,9 @@ class AreaUnderCurve(Measure):
             )
         return self
 
+    def cost_of_guessing(self, data: Data) -> float:
+        return 0.5
+
     def effects(self, tested: Tested) -> NDArray:
         truth, scores = tested.truth, tested.predicted["scores"]
         weights, n_classes = tested.weigh(np.ones(len(truth))), len(tested.data.labels)

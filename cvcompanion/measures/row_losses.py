@@ -36,6 +36,11 @@ class RowLoss(Measure):
             return replace(self, ceiling=2, worst=2)
         return self
 
+    def cost_of_guessing(self, data: Data) -> float:
+        if not (self.counts_mistakes and data.labels):
+            return -np.inf
+        return 1 - data.class_counts.max() / data.class_counts.sum()
+
     def losses(self, data: Data, truth: NDArray, predicted: NDArray) -> NDArray:
         if self.takes_labels and data.classes is not None:
             truth = data.classes[truth]
