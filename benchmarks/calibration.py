@@ -1,6 +1,6 @@
 """Measure how often `assess` and the published methods miss, and print Markdown tables.
 
-    python benchmarks/calibration.py [held_out] [rows] [structured] [others] [--data FOLDER]
+    python benchmarks/calibration.py [held_out] [rows] [structured] [populations] [others]
 
 Each finished scenario is kept in _build/benchmarks, until the package or the scenario changes.
 """
@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from held_out import held_out
+from populations import populations
 from report import misses, print_table
 from saved import saved
 from suite import Case, plain_cases, structured_cases, suite
@@ -153,6 +154,7 @@ def main() -> None:
         "held_out": (held_out, against_peers),
         "rows": (suite, against_aims),
         "structured": (lambda _: structured_cases(), alone),
+        "populations": (populations, alone),
         "others": (lambda _: plain_cases(), other_methods),
     }
     parser = argparse.ArgumentParser(description=__doc__)
