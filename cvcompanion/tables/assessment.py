@@ -106,15 +106,14 @@ def assess_table(
         if is_rare and "baseline" not in models:
             baseline = leaderboard(estimators["baseline"], loss=losses[0], **options).winner
     notes += [f"Warning: {' '.join(message.split())}" for message in raised.values()]
-    best = board.best
+    best, written = board.best, table.cells[target].dropna()[:100].map(str)
+    descriptions = NAMED_MODELS.get(best) or (type(own[best]).__name__,) * 2
     return TableAssessment(
         interval=board.winner if models[1:] else next(iter(board.intervals[best].values())),
         target_column=target,
         classes=tuple(classes),
         model=best,
-        model_description=NAMED_MODELS.get(best, (type(own.get(best)).__name__,) * 2)[
-            bool(classes)
-        ],
+        model_description=descriptions[bool(classes)],
         rows_read=len(typed),
         rows_used=len(frame),
         rows_left_out=rows_left_out,
@@ -128,9 +127,7 @@ def assess_table(
         weights=weights,
         baseline=baseline,
         leaderboard=board if models[1:] or losses[1:] else None,
-        unit=""
-        if classes
-        else read_numbers(table.cells[target].dropna()[:100].map(str)).unit.max(),
+        unit="" if classes else read_numbers(written).unit.max(),
     )
 
 

@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from cvcompanion.checks import count
 from cvcompanion.errors import InputError
 
 MIN_ROWS, MAX_CLASSES = 20, 100
@@ -14,9 +13,7 @@ def usable_rows(frame: pd.DataFrame, required: list[str]) -> tuple[pd.DataFrame,
     lost = gaps[gaps.any(axis=1)].idxmax(axis=1).value_counts().to_dict()
     if len(usable := frame.dropna(subset=required)) < MIN_ROWS:
         why = "".join(f"; {n:,} with no {name!r} were left out" for name, n in lost.items())
-        raise InputError(
-            f"the table has {count(len(usable), 'usable row')} of {MIN_ROWS} needed{why}"
-        )
+        raise InputError(f"{MIN_ROWS} usable rows are needed, and there are {len(usable)}{why}")
     return usable, lost
 
 

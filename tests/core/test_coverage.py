@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 from scipy import stats
-from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.dummy import DummyRegressor
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 
 import cvcompanion as cvc
 from cvcompanion.intervals.assess import assess_at_levels
@@ -65,3 +66,31 @@ def test_a_higher_level_gives_a_wider_finite_interval_even_around_one_wild_row(s
     assert (np.diff([each.high for each in found]) > 0).all()
     assert (np.diff([each.low for each in found]) <= 0).all()
     assert np.isfinite(found[-1].high)
+
+
+def test_a_useless_classifier_is_seldom_said_to_beat_guessing():
+    rng, y = np.random.default_rng(0), np.arange(120) % 2
+    options = {"confidence_level": 0.9, "alternative": "less"}
+    highs = np.array(
+        [
+            cvc.assess(LogisticRegression(), rng.normal(size=(120, 1)), y, rng=rng, **options).high
+            for _ in range(N_SIMULATIONS)
+        ]
+    )
+    assert 0.03 * N_SIMULATIONS < np.sum(highs < 0.5) <= stats.binom.isf(0.005, N_SIMULATIONS, 0.1)
+
+
+def test_one_wild_row_does_not_show_that_a_model_is_better():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(200, 2)), rng.normal(size=200)
+    X[0, 0] = 1e4  # only the line extrapolates from it
+    found = cvc.compare(LinearRegression(), DummyRegressor(), X, y, confidence_level=0.9, rng=0)
+    assert found.low < 0 < found.estimate
+
+
+def test_a_difference_leans_toward_the_richer_model_in_either_order():
+    sample = LinearScenario(100, 20).draw(0)
+    models = LinearRegression(), Ridge(30)
+    forth, back = (cvc.compare(*pair, sample.X, sample.y, rng=0) for pair in (models, models[::-1]))
+    assert (forth.low, forth.high) == pytest.approx((-back.high, -back.low))
+    assert forth.estimate - forth.low > forth.high - forth.estimate

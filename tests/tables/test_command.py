@@ -159,6 +159,8 @@ def test_the_ames_table_is_read_whole(command, tmp_path):
         (["--loss", "rsme"], "'rmse'"),
         (["--level", "90"], "--level must lie between 0 and 1, such as 0.9"),
         (["--limit", "nan"], "--limit must be"),
+        (["--max-fits", "3"], "--max-fits must"),
+        (["--target", "region", "--positive", "West"], "--positive is 'West'"),
         (["--seed", "-1"], "--seed must"),
         (["--model", "tree"], "use linear, forest"),
         (["--model", "no_such_module:model"], "No module named"),

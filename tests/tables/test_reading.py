@@ -316,3 +316,8 @@ def test_a_header_of_years_may_skip_one(tmp_path):
     years = [year for year in range(1985, 2000) if year != 1993]
     pd.DataFrame(np.ones((3, len(years))), columns=years).to_csv(tmp_path / "a.csv", index=False)
     assert list(read(tmp_path / "a.csv")[0]) == list(map(str, years))
+
+
+def test_one_doubtful_number_among_words_needs_no_option(read_cells):
+    cells = ["small", "large", "medium", "1,234"] * 3
+    assert list(read_cells(cells, ";")) == cells
