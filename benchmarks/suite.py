@@ -83,6 +83,7 @@ def suite(data: Path | None) -> dict[str, Case]:
         "Least squares, n=200, p=20": Case(Linear(200, 20)),
         "Least squares, n=1,600, p=20": Case(Linear(1600, 20)),
         "Least squares, n=60, p=10": Case(Linear(60, 10, correlation=0.7)),
+        "Least squares, n=40, p=28": Case(Linear(40, 28)),
         "Ridge, n=60, p=40": Case(Linear(60, 40, Ridge(20), coefficients=[0.2] * 40)),
         "Uniform noise": Case(Linear(100, 5, noise="uniform")),
         "Lognormal noise, n=400, p=10": Case(Linear(400, 10, noise="lognormal"), heavy_tails=True),
@@ -194,6 +195,7 @@ def structured_cases() -> dict[str, Case]:
         "compare: ridge and least squares, lognormal noise": Comparison(
             Linear(100, 10, Ridge(30), noise="lognormal"), line
         ),
+        "compare: least squares and ridge, n=40, p=28": Comparison(Linear(40, 28), Ridge(20)),
         "compare: two sets of neighbours": Comparison(
             Linear(100, 3, KNeighborsRegressor(5), coefficients=(1, 1)), KNeighborsRegressor(10)
         ),

@@ -10,6 +10,8 @@ are independent, so their products estimate M[i, j] M[j, i] without bias.
 import numpy as np
 from numpy.typing import NDArray
 
+from cvcompanion.measures import Measure
+
 MOST_PAIRED_ROUNDS = 32  # pairing rounds is quadratic, so longer runs are paired in parts
 ONE_WAY_ALLOWANCE = 0.25  # a model that jumps between shuffles also jumps when refitted
 MUTUAL_SKEWNESS = 0.15  # the variance that rows share is a sum of squares, and so is skewed
@@ -39,26 +41,26 @@ def inflation_of(
     return 1 + mutual * ratio + ONE_WAY_ALLOWANCE * one_way, trust * error * ratio
 
 
-def lean_of_one(inflation: float) -> float:
-    """The skewness that the fits add to one model's cost."""
-    return MUTUAL_SKEWNESS * (1 - 1 / inflation)
-
-
-def lean_of_difference(first: NDArray, second: NDArray, standard_error: float) -> float:
-    """The skewness that the fits add to a difference, from each model's (rounds, units) effects.
-
-    A model's extra coefficients are worth more than they seem when they happen to come out small,
-    and then the standard error is small too. So a difference leans toward the richer model, by
-    twice the cost of learning one coefficient: that is sqrt(2) sd / n for normal errors.
-    """
-    # The richer model sways more. If the other is nested in it, the extra is the difference's own.
-    extra, own = _sway(first) - _sway(second), _sway(first - second)
+def leans_of(
+    measure: Measure, by_model: list[NDArray], inflation: float, standard_error: float
+) -> tuple[float, float]:
+    """The skewness that the fits add toward each end, from each model's (rounds, units) effects."""
+    if len(by_model) == 1:
+        return 0, MUTUAL_SKEWNESS * (1 - 1 / inflation)
+    poorer, richer = sorted(by_model, key=_sway)
+    extra, own, each = _sway(richer) - _sway(poorer), _sway(richer - poorer), measure.of_one_model
     if not (extra and own and standard_error):
-        return 0.0
-    nestedness = min(abs(extra) / own, own / abs(extra))
-    spread = np.mean([each.mean(axis=0).std() for each in (first, second)])
-    lean = nestedness * np.sqrt(2) * spread / first.shape[1] / standard_error
-    return -np.sign(extra) * min(lean, MOST_LEAN)
+        return 0, 0
+    error = standard_error / abs(each.slope(richer.mean()))
+    # Extra coefficients are worth more than they seem when they happen to come out small, and then
+    # the standard error is small too. For normal errors, sqrt(2) sd / n is twice what one costs.
+    nestedness = min(extra / own, own / extra)
+    worth = np.sqrt(2) * richer.mean(axis=0).std() / richer.shape[1]
+    better = min(nestedness * worth / error, MOST_LEAN)
+    # The richer model's own error is skewed upward, as a gamma distribution is.
+    is_open_ended = np.isinf(each.ceiling) and each.is_nonnegative(richer)
+    worse = 2 * extra / _sway(richer) * error / richer.mean() if is_open_ended else 0
+    return (better, worse) if (richer is by_model[0]) != each.higher_is_better else (worse, better)
 
 
 def _sway(units: NDArray) -> float:

@@ -34,7 +34,7 @@ def interval_from(
     if np.isfinite(evidence.standard_error):
         ends_at = partial(_RULES[measure.shape], centred, measure, unseen=unseen)
         low, high = ends_at(level)
-        if high < evidence.guessing:
+        if high <= evidence.guessing:
             high = _wary_of_luck(high, ends_at(level.with_half_the_risk())[1], evidence)
         notes += _concentration(evidence.by_unit, measure, data)
     return level.interval(
@@ -57,7 +57,8 @@ def _wary_of_luck(high: float, stricter: float, evidence: Evidence) -> float:
     direction is no longer in doubt.
     """
     room = (evidence.guessing - stricter) / max(2 * evidence.standard_error, 1e-300)
-    return min(high + np.clip(1 - room, 0, 1) * (stricter - high), evidence.guessing)
+    just_worse = evidence.guessing + 1e-9  # so that a limit at guessing is not met
+    return min(high + np.clip(1 - room, 0, 1) * (stricter - high), just_worse)
 
 
 def _of_a_mean(evidence: Evidence, measure: Measure, level: Level, unseen: float) -> Ends:
@@ -116,8 +117,8 @@ def _of_a_difference(evidence: Evidence, measure: Measure, level: Level, unseen:
 def _skewed_ends(evidence: Evidence, level: Level, skewnesses: Ends, dfs: Ends) -> Ends:
     """Each end has its own skewness of the units. The lean of the fits only ever moves one out."""
     below, above = np.array(skewnesses) / np.sqrt(len(evidence.by_unit))
-    down = _reach(level, dfs[0], max(-evidence.lean, 0) - below)
-    up = _reach(level, dfs[1], max(evidence.lean, 0) + above)
+    down = _reach(level, dfs[0], evidence.leans[0] - below)
+    up = _reach(level, dfs[1], evidence.leans[1] + above)
     cost, error = evidence.cost, evidence.standard_error
     return cost - down * error, cost + up * error
 

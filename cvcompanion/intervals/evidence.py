@@ -31,7 +31,7 @@ class Evidence:
     n_fits: int
     target: str
     notes: tuple[str, ...] = ()
-    lean: float = 0.0  # the skewness that the fits add to the cost's
+    leans: tuple[float, float] = (0, 0)  # the skewness that the fits add toward each end
     least_lean: float = -np.inf  # a floor on the skewness that the units give it
     guessing: float = (
         -np.inf

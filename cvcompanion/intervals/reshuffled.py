@@ -7,16 +7,18 @@ from numpy.typing import NDArray
 
 from cvcompanion.errors import InputError
 from cvcompanion.fitting import Data
-from cvcompanion.intervals.covariance import inflation_of, lean_of_difference, lean_of_one
+from cvcompanion.intervals.covariance import inflation_of, leans_of
 from cvcompanion.intervals.evidence import Evidence, Question, by_group, new_units
 from cvcompanion.intervals.scores import Scorekeeper, Scores, effects_for
 from cvcompanion.intervals.unit_variance import variance_of_mean
-from cvcompanion.measures import Difference, Measure
+from cvcompanion.measures import Measure
 from cvcompanion.splits import deal, k_fold_pattern
 
 FEWEST_ROWS, FEWEST_GROUPS, FEWEST_OF_A_CLASS = 10, 5, 4
 FEWEST_FITS, SHORTEST_RUN = 30, 20  # by default, and on request
-LEAST_RATIO, MOST_RATIO = 0.25, 1.25  # of ten folds to five; past these, a few wild fits decide it
+MOST_RATIO = (
+    1.25  # of the error with ten folds to that with five; past it, a few wild fits decide it
+)
 
 
 @dataclass(frozen=True)
@@ -126,11 +128,11 @@ class Reshuffled:
             # Noise in a unit's mean loss moves the variance, and the skewness about as much again.
             from_units = 4 * (deviations / total) @ (wobble / total) / len(fine_units)
             noise = np.sqrt(from_units + (inflation_noise / inflation / 2) ** 2)
-        error, lean = scale * np.sqrt(variance), lean_of_one(inflation)
-        if isinstance(measure, Difference):
-            error *= _agreement(coarse_units.mean(axis=0), units) ** step
-            both = [by_group(measure.as_reported(own), data.units) for own in coarse_effects]
-            lean = lean_of_difference(both[0], both[1], error)
+        if measure.shape == "difference" and units.std() < coarse_units.mean(axis=0).std():
+            # Two models agree more as they learn.
+            scale = _further(units.std() / coarse_units.mean(axis=0).std(), step)
+        error = scale * np.sqrt(variance)
+        by_model = [by_group(own, data.units) for own in coarse_effects]
         subject = measure.subject("fitted to all the rows")
         evidence = Evidence(
             cost,
@@ -141,7 +143,7 @@ class Reshuffled:
             self._keeper.n_fits(question),
             f"{subject}, on {new_units(data)} from the same source",
             tuple(self._keeper.notes(question)),
-            lean,
+            leans_of(measure, by_model, inflation, error),
             guessing=measure.cost_of_guessing(data),
         )
         return evidence, noise
@@ -176,14 +178,16 @@ def _strata(
     return strata, int(units_with.min()) if ranking else n_units
 
 
-def _agreement(coarse: NDArray, fine: NDArray) -> float:
-    """Two models come to agree as they learn, so their difference varies less with more rows."""
-    return np.clip(fine.std() / coarse.std(), LEAST_RATIO, 1) if coarse.std() else 1
-
-
 def _extrapolate(coarse: NDArray, fine: NDArray, step: float, measure: Measure) -> float:
     before, now = coarse.mean(), fine.mean()
     if not (measure.is_nonnegative(coarse) and measure.is_nonnegative(fine)):
         return now + step * (now - before)
-    # A ratio keeps the error positive.
-    return now * np.clip(now / before, LEAST_RATIO, MOST_RATIO) ** step if before else now
+    return now * _further(now / before, step) if before else now
+
+
+def _further(ratio: float, step: float) -> float:
+    """The factor from the finer folds to all the rows, given that from the coarser to the finer.
+
+    One over the error is taken to be linear in 1 / n, as it is for least squares.
+    """
+    return 1 / (1 + step * (1 - min(ratio, MOST_RATIO)))

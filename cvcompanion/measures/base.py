@@ -96,7 +96,7 @@ class Measure:
         return min(data.effective_rows(), 2 * fewest)
 
     def cost_of_guessing(self, data: Data) -> float:
-        """For a measure that rewards a rule as much as it punishes its opposite; or else -inf."""
+        """At even odds, if the measure rewards a rule as it punishes its opposite; or else -inf."""
         return -np.inf
 
     def batch_effects(self, data: Data, batch: Batch) -> NDArray:

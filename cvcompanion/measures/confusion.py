@@ -43,7 +43,7 @@ class Confusion(Measure):
         return data.effective_rows(data.truth == self.chosen)
 
     def cost_of_guessing(self, data: Data) -> float:
-        shares = data.class_counts / data.class_counts.sum()
+        shares = np.full(len(data.labels), 1 / len(data.labels))
         return float(self._cost(shares**2, shares, shares)) if self.picks is None else -np.inf
 
     def cost(self, tested: Tested) -> float:

@@ -45,12 +45,11 @@ class Difference(Measure):
         return self.each.report(costs[0]) - self.each.report(costs[1])
 
     def combine_effects(self, effects: Sequence[NDArray]) -> NDArray:
-        return self.as_reported(effects[0]) - self.as_reported(effects[1])
-
-    def as_reported(self, effects: NDArray) -> NDArray:
-        """One model's effects on its reported figure, to first order."""
-        cost = float(np.mean(effects))
-        return self.each.report(cost) + self.each.slope(cost) * (effects - cost)
+        first, second = (
+            self.each.report(cost := float(np.mean(own))) + self.each.slope(cost) * (own - cost)
+            for own in effects
+        )
+        return first - second
 
     def is_nonnegative(self, effects: NDArray) -> bool:
         return False

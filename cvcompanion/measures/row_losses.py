@@ -37,9 +37,7 @@ class RowLoss(Measure):
         return self
 
     def cost_of_guessing(self, data: Data) -> float:
-        if not (self.counts_mistakes and data.labels):
-            return -np.inf
-        return 1 - data.class_counts.max() / data.class_counts.sum()
+        return 1 - 1 / len(data.labels) if self.counts_mistakes and data.labels else -np.inf
 
     def losses(self, data: Data, truth: NDArray, predicted: NDArray) -> NDArray:
         if self.takes_labels and data.classes is not None:

@@ -106,7 +106,7 @@ def assess_table(
         if is_rare and "baseline" not in models:
             baseline = leaderboard(estimators["baseline"], loss=losses[0], **options).winner
     notes += [f"Warning: {' '.join(message.split())}" for message in raised.values()]
-    best, written = board.best, table.cells[target].dropna()[:100].map(str)
+    best, written = board.best, table.cells[target].loc[frame.index[:100]].map(str)
     descriptions = NAMED_MODELS.get(best) or (type(own[best]).__name__,) * 2
     return TableAssessment(
         interval=board.winner if models[1:] else next(iter(board.intervals[best].values())),

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cvcompanion.checks import listing
+from cvcompanion.checks import check_choice, listing
 from cvcompanion.errors import InputError
 from cvcompanion.tables.cells import CURRENCY, NO_VALUE, matching, read_numbers, tidy
 from cvcompanion.tables.dates import read_dates
@@ -70,8 +70,9 @@ class _Column:
     def _fitting(self, readings: pd.DataFrame, stated: str | None) -> pd.DataFrame:
         """Keep the stated convention, or else those that explain the most rows."""
         explained = self.rows.to_numpy() @ readings.notna().to_numpy()
-        is_kept = readings.columns == stated if stated else explained == explained.max(initial=0)
-        return readings.loc[:, is_kept]
+        if stated and readings.shape[1]:
+            return readings[[check_choice("convention", stated, list(readings))]]
+        return readings.loc[:, explained == explained.max(initial=0)]
 
     def _most(self, fitting: pd.DataFrame) -> bool:
         return self.rows[fitting.iloc[:, :1].notna().any(axis=1)].sum() > self.rows.sum() / 2
@@ -85,8 +86,9 @@ class _Column:
         return fitting[custom if len(doubtful) else fitting.columns[0]]
 
     def _dates(self) -> pd.Series | None:
-        dates = self._fitting(read_dates(self.rows.index, self.name), self.hints.dates)
-        custom = "day-first" if matching(r"\d+\.\d+\..+", dates.index) else None
+        stated = self.hints.dates
+        dates = self._fitting(read_dates(self.rows.index, self.name, stated), stated)
+        custom = None if matching(r"\D*\d\d?[-/].*", dates.index) else "day-first"  # as with dots
         return self._settled(dates, custom, "--dates") if self._most(dates) else None
 
     def _amounts(self, proven: set[str], delimiter: str | None) -> pd.Series | None:

@@ -27,7 +27,7 @@ _DATES = [re.compile(_WEEKDAY + form + _TIME) for form in _FORMS]
 FEWEST_UNUSED_YEARS = 20  # of a hundred, to show where a century turns
 
 
-def read_dates(cells: pd.Index, name: str) -> pd.DataFrame:
+def read_dates(cells: pd.Index, name: str, stated: str | None) -> pd.DataFrame:
     """Each distinct cell's moment in UTC, or NaT, in a column for each order."""
     found = (next(filter(None, (f.fullmatch(str(c).lower()) for f in _DATES)), None) for c in cells)
     parts = [match.groupdict() if match else {} for match in found]
@@ -40,8 +40,11 @@ def read_dates(cells: pd.Index, name: str) -> pd.DataFrame:
     orders = {
         "day-first": (y, m, d.fillna(1)),
         "month-first": (y, m.mask(is_open, d), d.mask(is_open, m).fillna(1)),
-        "year-first": (y.mask(is_short, d), m, d.mask(is_short, y).fillna(1)),
     }
+    if stated == "year-first" or (is_short & (d > 31)).any():
+        orders["year-first"] = y.mask(is_short, d), m, d.mask(is_short, y).fillna(1)
+    elif not stated and y[is_short].max() <= 31 and m[is_short].max() <= 12:
+        raise InputError(f"{is_short.idxmax()!r} in {name!r} may start with its year; see --dates")
     clock = ("2000-01-01 " + table.time.map(str.upper, "ignore").astype("string")).fillna("2000")
     clock = pd.to_datetime(clock, format="mixed", utc=True, errors="coerce")
     since_midnight = clock - pd.Timestamp("2000", tz="UTC")

@@ -1,6 +1,6 @@
 """The models that can be asked for by name, and a user's own."""
 
-import importlib
+import pkgutil
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -58,15 +58,14 @@ def model_notes(features: pd.DataFrame, y: pd.Series) -> Iterator[tuple[str, str
 
 def import_model(reference: str) -> Any:
     """Return the estimator at ``module:object``; a class or function there is called for one."""
-    module, _, attribute = reference.partition(":")
-    if not module or not attribute:
+    if ":" not in reference:
         names = ", ".join(NAMED_MODELS)
         raise InputError(f"no model is called {reference!r}; use {names}, or module:object")
     # An installed command, unlike `python`, does not look in the current folder by itself.
     if (here := str(Path.cwd())) not in sys.path:
         sys.path.insert(0, here)
     try:
-        model = getattr(importlib.import_module(module.removesuffix(".py")), attribute)
+        model = pkgutil.resolve_name(reference.replace(".py:", ":"))
         if isinstance(model, type) or (callable(model) and not hasattr(model, "fit")):
             model = model()
     except Exception as error:  # the user's module can raise anything

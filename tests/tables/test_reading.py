@@ -119,7 +119,9 @@ def test_spellings_of_numbers(read_cells, cells, expected):
         (["2024-01-05", "2024-01-06", "soon"], "holds dates .* but row 4"),
         (["13/01/2024", "14/01/2024", "01/15/2024"], "holds dates .* but row 4"),
         (["01/02/2024", "03/04/2024"], "--dates"),
-        (["21-02-10", "21-03-25"], "--dates day-first or --dates year-first"),
+        (["21-02-10", "21-03-25"], "may start with its year"),
+        (["15-03-22", "20-07-22", "31-04-22"], "may start with its year"),
+        (["01/01/2020", "02/01/2020", "03/01/2020", "2020.04.01"], "--dates month-first$"),
         (["7 kg", "8 kg", "9"], "row 4 has '9'"),
         ([f"13/01/{year:02}" for year in range(0, 100, 5)], "two centuries"),
         ([*map(str, range(30)), *["<0.5"] * 10], "row 32 has '<0.5'"),
@@ -136,6 +138,8 @@ def test_options_settle_what_is_ambiguous(read_cells):
     with pytest.raises(InputError, match="--decimal"):
         read_cells(["987", "1.155"], "\t")
     assert read_cells(["21-02-10", "21-03-25"], dates="year-first")[0] == pd.Timestamp("2021-02-10")
+    with pytest.raises(InputError, match="Did you mean 'day-first'"):
+        read_cells(["2024-01-05", "2024-01-06"], dates="dayfirst")
     assert read_cells(["1.234", "5.678"], ";", decimal=",")[0] == 1234
     assert read_cells(["01/02/2024", "03/04/2024"], dates="day-first")[0].month == 2
     assert read_cells(["01/02/2024", "03/04/2024"], dates="month-first")[0].month == 1
