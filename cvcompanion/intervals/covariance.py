@@ -53,10 +53,10 @@ def leans_of(
         return 0, 0
     error = standard_error / abs(each.slope(richer.mean()))
     # Extra coefficients are worth more than they seem when they happen to come out small, and then
-    # the standard error is small too. For normal errors, sqrt(2) sd / n is twice what one costs.
+    # the standard error is small too. In least squares, learning one costs the error over n.
     nestedness = min(extra / own, own / extra)
-    worth = np.sqrt(2) * richer.mean(axis=0).std() / richer.shape[1]
-    better = min(nestedness * worth / error, MOST_LEAN)
+    one_coefficient = abs(richer.mean()) / richer.shape[1]
+    better = min(2 * nestedness * one_coefficient / error, MOST_LEAN)
     # The richer model's own error is skewed upward, as a gamma distribution is.
     is_open_ended = np.isinf(each.ceiling) and each.is_nonnegative(richer)
     worse = 2 * extra / _sway(richer) * error / richer.mean() if is_open_ended else 0

@@ -88,9 +88,17 @@ def test_one_wild_row_does_not_show_that_a_model_is_better():
     assert found.low < 0 < found.estimate
 
 
-def test_a_difference_leans_toward_the_richer_model_in_either_order():
-    sample = LinearScenario(100, 20).draw(0)
-    models = LinearRegression(), Ridge(30)
-    forth, back = (cvc.compare(*pair, sample.X, sample.y, rng=0) for pair in (models, models[::-1]))
+@pytest.mark.parametrize(("loss", "favouring"), [("squared_error", 0), ("r2", 1)])
+def test_a_difference_leans_toward_the_richer_model_whichever_way_is_better(loss, favouring):
+    rng, models = np.random.default_rng(0), (LinearRegression(), DummyRegressor())
+    X, y = rng.normal(size=(400, 1)), rng.normal(size=400)
+    forth, back = (cvc.compare(*m, X, y, loss=loss, rng=0) for m in (models, models[::-1]))
     assert (forth.low, forth.high) == pytest.approx((-back.high, -back.low))
-    assert forth.estimate - forth.low > forth.high - forth.estimate
+    assert np.argmax([forth.estimate - forth.low, forth.high - forth.estimate]) == favouring
+
+
+def test_the_estimate_is_unbiased_for_crowded_least_squares():
+    n, p = 60, 36
+    study = cvc.coverage_study(LinearScenario(n, p), [cvc.assess], n_simulations=200, rng=0)
+    expected = (1 + 1 / n) * (n - 2) / (n - p - 2)
+    assert study.estimate.mean() == pytest.approx(expected, abs=3 * study.estimate.sem())

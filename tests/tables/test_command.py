@@ -184,3 +184,11 @@ def test_a_bound_that_rounds_past_the_limit_says_so(sales):
     assert (
         "before rounding" in dataclasses.replace(result, limit=(shown + result.bound) / 2).verdict()
     )
+
+
+def test_luck_on_noise_does_not_meet_a_limit_at_guessing():
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        noise = pd.DataFrame({"x": rng.normal(size=60), "y": rng.permutation(60) % 2})
+        found = assess_table(noise, "y", loss="roc_auc", limit=0.5, level=0.8, max_fits=20)
+        assert found.within_limit == (found.bound > 0.5)
