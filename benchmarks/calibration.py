@@ -76,7 +76,7 @@ def peers(case: Case) -> dict[str, Callable]:
     """Neither knows of groups, time or a second model. Nested CV needs a mean of losses."""
     if isinstance(case.scenario, Comparison):
         return {}
-    is_a_mean = case.scenario.loss not in ("f1", "recall", "roc_auc", "r2")
+    is_a_mean = case.scenario.loss not in ("f1", "recall", "balanced_accuracy", "roc_auc", "r2")
     methods = {"Nested CV": partial(cvc.nested_cv, n_repeats=case.nested_repeats)}
     return (methods if is_a_mean else {}) | {"Corrected t": cvc.corrected_t}
 
