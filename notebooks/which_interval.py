@@ -255,13 +255,19 @@ cvc.assess(quadratic, acres, mistyped, loss="rmse", rng=seed)
 # %% [markdown]
 # The absence of that note is no guarantee, for it can appear only when a wild row did turn up. If
 # you know that your field has rare disasters, a loss that does not square them, such as absolute
-# error, is much easier to estimate. On [real tables that it was not tuned
-# to](../docs/calibration.md#held-out), `assess` keeps its promise in most cases and fails badly in
-# one, household wealth, where a few fortunes make most of the squared error. It is somewhat too
-# pessimistic about boosted trees and tuned models. And it misses above a little too often when a
-# classifier is barely better than guessing, as in [the paper's opening
-# example](paper_reproduced.ipynb), or when there are only a few groups, of very unequal sizes. Like every method here, it assumes that new rows resemble
-# the old ones.
+# error, is much easier to estimate. Among the [real tables that we
+# tried](../docs/calibration.md#real-populations), the worst is household wealth, where a few
+# fortunes make most of the squared error.
+#
+# The future is the other thing that a sample cannot show. Every method here assumes that new rows
+# resemble the old ones. Given the time of each row, `assess` assumes only that the error will go on
+# changing as it has, and so it is still caught out when a market turns. On [tables that it was not
+# tuned to](../docs/calibration.md#held-out) it keeps close to its promise in most cases, and
+# strays furthest on the two that run through time.
+#
+# Three lesser faults remain. It can be too pessimistic about forests, boosted trees and tuned
+# models. It misses above too often when there are only a few groups, of very unequal sizes. And
+# with nearly as many features as rows, `compare` is too kind to least squares.
 #
 # ## See for yourself
 #
