@@ -20,6 +20,12 @@ def check_count(name: str, value: Any, minimum: int) -> int:
     return int(value)
 
 
+def check_limit(size: float, most: float, unit: str) -> None:
+    """Refuse a table that is larger than we can handle."""
+    if size > most:
+        raise InputError(f"the table is over the limit of {most:,} {unit}; use a part of it")
+
+
 def did_you_mean(given: Any, known: Iterable[str]) -> str:
     """A sentence that suggests the nearest names, or lists some if none is near."""
     by_folded = {name.casefold(): name for name in known}
@@ -52,9 +58,8 @@ def check_rng(rng: Seed) -> np.random.Generator:
     try:
         return np.random.default_rng(rng)
     except (TypeError, ValueError):
-        raise InputError(
-            f"rng must be a whole number from 0 up, or a NumPy Generator; got {rng!r}."
-        ) from None
+        other = "" if isinstance(rng, Integral) else ", or a NumPy Generator"
+        raise InputError(f"rng must be a whole number from 0 up{other}; got {rng!r}.") from None
 
 
 def check_column(name: str, values: Any, n_rows: int) -> NDArray:

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from html import escape
 
 from cvcompanion.checks import count
+from cvcompanion.errors import InputError
+
+_SIDES = {"greater": ("lower", "at least", "below"), "less": ("upper", "at most", "above")}
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,34 @@ class Interval:
             "less": f"{level} upper confidence bound of {high}",
             "greater": f"{level} lower confidence bound of {low}",
         }[self.alternative]
+
+    @property
+    def bound(self) -> float:
+        """The closed end of a one-sided interval."""
+        if self.alternative not in _SIDES:
+            raise InputError("This needs a one-sided interval: alternative='less' or 'greater'.")
+        return self.low if self.alternative == "greater" else self.high
+
+    def meets(self, limit: float) -> bool:
+        """Whether an upper bound is at most ``limit``, or a lower bound at least that."""
+        return bool(self.bound >= limit if self.alternative == "greater" else self.bound <= limit)
+
+    def verdict(self, limit: float) -> str:
+        """Say whether the limit is met, with the bound that decides it."""
+        bound = self.rounded(self.bound) + self.rounding_remark(limit)
+        side, meets, misses = _SIDES[self.alternative]
+        subject = f"the one-sided {self.confidence_level * 100:g}% {side} bound, {bound},"
+        named = f"the limit of {limit:,.12g}"
+        if self.meets(limit):
+            return f"Yes: {subject} is {meets} {named}."
+        return f"No: {subject} is {misses} {named}, so the model is not shown to be within it."
+
+    def rounding_remark(self, limit: float) -> str:
+        """For when the bound, as it is printed, falls on the limit or on its other side."""
+        shown = float(self.rounded(self.bound).replace(",", ""))
+        if (shown - limit) * (self.bound - limit) > 0 or self.bound == limit:
+            return ""
+        return f" (just {'above' if self.bound > limit else 'below'} the limit before rounding)"
 
     def _sentence(self) -> str:
         fits = f", {count(self.n_fits, 'fit')}" if self.n_fits else ""

@@ -17,6 +17,7 @@ _OPTIONS = {
     "max_fits": "--max-fits",
     "sample_weight": "--weights",
     "gap": "--gap",
+    "limit": "--limit",
 }
 
 

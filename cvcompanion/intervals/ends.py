@@ -169,9 +169,9 @@ def _concentration(units: NDArray, measure: Measure, data: Data) -> list[str]:
         or count > max(1, min(len(units) // 20, 20))
     ):
         return []
-    unit = data.unit_name
+    unit, verb = data.unit_name, "accounts" if count == 1 else "account"
     return [
-        f"A few {unit} carry most of the loss: {count} of {len(units):,} account for half of it. "
+        f"A few {unit} carry most of the loss: {count} of {len(units):,} {verb} for half of it. "
         f"No method can be sure then, because other {unit} like them may not have turned up "
         "yet. The true error may lie outside this interval."
     ]

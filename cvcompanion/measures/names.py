@@ -1,6 +1,7 @@
 """From what the user passed as ``loss`` to a measure."""
 
 import inspect
+import math
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -62,6 +63,16 @@ def higher_is_better(name: str) -> bool:
     if found is None:
         return name in get_scorer_names() and not name.startswith("neg_")
     return found.higher_is_better
+
+
+def side_of_limit(name: str, limit: float) -> str:
+    """The ``alternative`` that tests whether a named measure is at least as good as a limit."""
+    found = built_in(name)
+    is_a_share = found is not None and found.ceiling == 1 and found.name != "brier"
+    if not math.isfinite(limit) or (is_a_share and limit > 1):
+        kind = "a share, such as 0.1" if is_a_share else "a number"
+        raise InputError(f"limit must be {kind}, not {limit:g}")
+    return "greater" if higher_is_better(name) else "less"
 
 
 def find_measure(loss: LossLike, data: Data, pos_label: Any = None) -> Measure:

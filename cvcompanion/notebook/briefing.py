@@ -52,7 +52,7 @@ def opening(result: "TableAssessment", baseline: Interval) -> HTML:
         answer = "Yes." if result.within_limit else "No: these data do not show that it is."
         claim = "it is" if result.within_limit else "we can say only that it is"
         detail = f"{estimate} With {level} confidence {claim} {side} "
-        detail += f"{amount(result.bound)}{result.rounding_remark}."
+        detail += f"{amount(interval.bound)}{interval.rounding_remark(result.limit)}."
     meaning = MEANINGS.get(interval.loss, "the measure that the model was judged by")
     yardstick = amount(baseline.estimate, baseline)
     return _html(

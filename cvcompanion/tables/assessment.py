@@ -1,17 +1,15 @@
 """Read a table, choose its rows and columns, and assess a model on it."""
 
-import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from sklearn.base import is_classifier
-from threadpoolctl import threadpool_limits
 
 from cvcompanion.errors import InputError
 from cvcompanion.intervals.leaderboard import leaderboard
-from cvcompanion.measures.names import built_in, check_name, higher_is_better, is_for_classes
+from cvcompanion.measures.names import check_name, is_for_classes, side_of_limit
 from cvcompanion.progress import collecting_warnings
 from cvcompanion.tables.cells import read_numbers
 from cvcompanion.tables.columns import Hints, type_columns
@@ -94,17 +92,16 @@ def assess_table(
     named_class = same_names(str(positive), list(classes)) if positive is not None else []
     columns = {"groups": groups, "time": time, "sample_weight": weights}
     options: dict[str, Any] = {key: frame[name].to_numpy() for key, name in columns.items() if name}
-    options |= {"confidence_level": level, "alternative": _alternative(limit, losses[0])}
-    options |= {"rng": seed, "gap": gap, "max_fits": max_fits, "X": X, "y": y.to_numpy()}
+    options["alternative"] = "two-sided" if limit is None else side_of_limit(losses[0], limit)
+    options |= {"confidence_level": level, "rng": seed, "gap": gap, "max_fits": max_fits}
     options["pos_label"] = classes[named_class[0]] if named_class else positive
     options["n_jobs"] = -1 if {"forest", "boosting"} & set(models) else None
-    # A linear fit is so small that BLAS threads spend longer waiting than working.
-    with threadpool_limits(1 if models == ["linear"] else None), collecting_warnings() as raised:
-        board = leaderboard({name: estimators[name] for name in models}, loss=losses, **options)
-        is_rare = classes and y.value_counts(normalize=True).min() < RARE_CLASS / len(classes)
-        baseline = None
+    is_rare = classes and y.value_counts(normalize=True).min() < RARE_CLASS / len(classes)
+    baseline = None
+    with collecting_warnings() as raised:
+        board = leaderboard({m: estimators[m] for m in models}, X, y, loss=losses, **options)
         if is_rare and "baseline" not in models:
-            baseline = leaderboard(estimators["baseline"], loss=losses[0], **options).winner
+            baseline = leaderboard(estimators["baseline"], X, y, loss=losses[0], **options).winner
     notes += [f"Warning: {' '.join(message.split())}" for message in raised.values()]
     best, written = board.best, table.cells[target].loc[frame.index[:100]].map(str)
     descriptions = NAMED_MODELS.get(best) or (type(own[best]).__name__,) * 2
@@ -139,14 +136,3 @@ def _find_columns(given: str | Sequence[str], names: list[str]) -> list[str]:
 
 def _listed(given: str | Sequence[str] | None) -> list[str]:
     return [given] if isinstance(given, str) else list(dict.fromkeys(given or ()))
-
-
-def _alternative(limit: float | None, loss: str) -> str:
-    """Return the side that a limit asks about."""
-    if limit is None:
-        return "two-sided"
-    is_a_share = loss != "brier" and getattr(built_in(loss), "ceiling", 0) == 1
-    if not math.isfinite(limit) or (is_a_share and limit > 1):
-        kind = "a share, such as 0.1" if is_a_share else "a number"
-        raise InputError(f"--limit must be {kind}, not {limit:g}")
-    return "greater" if higher_is_better(loss) else "less"

@@ -60,10 +60,7 @@ def _read(cell: Any) -> tuple[float, float, str]:
     if _PLAIN.fullmatch(cell):  # most cells are; the rest of this function is slower
         return float(cell), np.nan if "." in cell else float(cell), ""
     text = normalize("NFKC", cell).replace("−", "-").replace("–", "-").replace("’", "'")
-    if text.lower().lstrip("+-") in ("inf", "infinity"):
-        return np.inf, np.inf, ""
-    parts = _DRESSED.fullmatch(re.sub(r"^\((.*)\)$", r"-\1", text))
-    if not parts:
+    if not (parts := _DRESSED.fullmatch(re.sub(r"^\((.*)\)$", r"-\1", text))):
         return np.nan, np.nan, ""
     sign = "-" if "-" in parts.group("sign", "late_sign", "last_sign") else ""
 

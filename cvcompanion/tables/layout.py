@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 import pandas as pd
 
-from cvcompanion.checks import count, did_you_mean, listing
+from cvcompanion.checks import check_limit, count, did_you_mean, listing
 from cvcompanion.errors import InputError
 
 MAX_COLUMNS = 5_000
@@ -119,8 +119,7 @@ def _is_data(header: Row, cells: pd.DataFrame) -> bool:
 def _names(header: Iterable[object]) -> list[str]:
     texts = (f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in header)
     names = [" ".join(text.split()) or f"{UNNAMED} {n}" for n, text in enumerate(texts, start=1)]
-    if len(names) > MAX_COLUMNS:
-        raise InputError(f"the table is over the limit of {MAX_COLUMNS:,} columns")
+    check_limit(len(names), MAX_COLUMNS, "columns")
     if names and (times := names.count(name := statistics.mode(names))) > 1:
         raise InputError(f"{times} columns are called {name!r}; give each its own name")
     return names

@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow.parquet
 import python_calamine
 
-from cvcompanion.checks import check_choice, listing
+from cvcompanion.checks import check_choice, check_limit, listing
 from cvcompanion.errors import InputError
 from cvcompanion.tables.layout import Table, same_names, table_from_frame, table_from_rows
 
@@ -31,8 +31,7 @@ def read_table(
         return table_from_frame(source)
     if not (path := Path(source)).is_file():
         raise InputError(f"there is no file {str(path)!r}")
-    if path.stat().st_size > MAX_MEGABYTES * 10**6:
-        raise InputError(f"{path.name!r} is over the limit of {MAX_MEGABYTES} MB; use a sample")
+    check_limit(path.stat().st_size / 10**6, MAX_MEGABYTES, "MB")
     suffix = path.suffix.lower()
     if sheet is not None and suffix not in _WORKBOOKS:
         raise InputError(f"--sheet is for workbooks, and {path.name!r} is not one")
@@ -41,7 +40,7 @@ def read_table(
             return _read_workbook(path, target, sheet, header)
         if suffix in (".parquet", ".pq"):
             shape = pyarrow.parquet.read_metadata(path)
-            _check_cells(shape.num_rows * shape.num_columns)
+            check_limit(shape.num_rows * shape.num_columns, MAX_CELLS, "cells")
             return table_from_frame(pd.read_parquet(path, dtype_backend="numpy_nullable"))
     except (python_calamine.CalamineError, pyarrow.ArrowException) as error:
         cause = str(error).partition("\n")[0]
@@ -77,7 +76,7 @@ def _read_workbook(path: Path, target: str, wanted: str | None, header: int | No
     names, sheets = workbook.sheet_names, {}
     for name in names if wanted is None else [check_choice("--sheet", wanted, names)]:
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=path.suffix.lower() != ".ods")
-        _check_cells(sheet.height * sheet.width)
+        check_limit(sheet.height * sheet.width, MAX_CELLS, "cells")
         sheets[name] = rows = sheet.to_python(skip_empty_area=False)
         # A cell that is merged downward belongs to each of its rows.
         for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
@@ -94,8 +93,3 @@ def _read_workbook(path: Path, target: str, wanted: str | None, header: int | No
     if len(sheets) > 1:
         table.notes.append(f"Read sheet {chosen!r} of {listing(names)}; --sheet picks another.")
     return table
-
-
-def _check_cells(n_cells: int) -> None:
-    if n_cells > MAX_CELLS:
-        raise InputError(f"the table is over the limit of {MAX_CELLS:,} cells; use a sample")

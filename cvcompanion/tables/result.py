@@ -9,7 +9,6 @@ from cvcompanion.intervals.leaderboard import Leaderboard
 from cvcompanion.result import Interval
 
 KINDS = {"f": "numbers", "M": "dates", "O": "categories"}
-_SIDES = {"greater": ("lower", "at least", "below"), "less": ("upper", "at most", "above")}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -44,33 +43,11 @@ class TableAssessment:
     @property
     def within_limit(self) -> bool | None:
         """Whether the one-sided bound meets the limit, if there is a limit."""
-        sign = -1 if self.interval.alternative == "greater" else 1
-        return None if self.limit is None else bool(sign * self.bound <= sign * self.limit)
-
-    @property
-    def bound(self) -> float:
-        """The end that a limit is held against."""
-        return self.interval.low if self.interval.alternative == "greater" else self.interval.high
-
-    @property
-    def rounding_remark(self) -> str:
-        """For when the bound, as it is printed, falls on the limit or on its other side."""
-        shown, limit = float(self.interval.rounded(self.bound).replace(",", "")), self.limit
-        if limit is None or (shown - limit) * (self.bound - limit) > 0:
-            return ""
-        return f" (just {'above' if self.bound > limit else 'below'} the limit before rounding)"
+        return None if self.limit is None else self.interval.meets(self.limit)
 
     def verdict(self) -> str:
         """The yes or no that a limit asks for, with the bound that decides it."""
-        if self.limit is None:
-            return ""
-        side, meets, misses = _SIDES[self.interval.alternative]
-        bound = self.interval.rounded(self.bound) + self.rounding_remark
-        subject = f"the one-sided {self.interval.confidence_level * 100:g}% {side} bound, {bound},"
-        limit = f"the limit of {self.limit:,.12g}"
-        if self.within_limit:
-            return f"Yes: {subject} is {meets} {limit}."
-        return f"No: {subject} is {misses} {limit}, so the model is not shown to be within it."
+        return "" if self.limit is None else self.interval.verdict(self.limit)
 
     def account(self) -> list[tuple[str, str]]:
         """What was done, as (heading, text) pairs."""

@@ -13,11 +13,9 @@ def find_totals(cells: pd.DataFrame, numbers: pd.DataFrame, target: str) -> pd.I
     numbers = numbers.loc[:, numbers.count() > len(numbers) / 2].replace([np.inf, -np.inf], np.nan)
     numbers = numbers[sorted(numbers, key=lambda name: name != target)[:MOST_COLUMNS]].fillna(0)
     # Rounded, so that floating-point dust does not pass for precision.
-    steps = np.array(
-        [np.diff(np.unique(numbers[n].round(10))).min(initial=np.inf) for n in numbers]
-    )
+    steps = [np.diff(np.unique(numbers[n].round(10))).min(initial=np.inf) for n in numbers]
     for rows in (numbers, numbers[::-1]):
-        if found := _closing_runs(rows.to_numpy(), steps):
+        if found := _closing_runs(rows.to_numpy(), np.array(steps)):
             return rows.index[found].sort_values()
     # An average at the foot sums nothing, and nor does a total whose parts were hidden.
     for _, labels in cells.iloc[:, :2].astype(str).items():

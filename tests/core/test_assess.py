@@ -243,7 +243,7 @@ def test_the_width_is_steady_between_seeds():
 def test_a_few_rows_with_most_of_the_loss_get_a_note():
     assert not cvc.assess(Ridge(), X, Y, rng=0).notes
     wild = Y + 30 * (np.arange(60) == 0)
-    assert "1 of 60 account for half" in str(cvc.assess(Ridge(), X, wild, rng=0))
+    assert "1 of 60 accounts for half" in str(cvc.assess(Ridge(), X, wild, rng=0))
 
 
 def test_summed_covariance_against_its_definition():

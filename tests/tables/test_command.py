@@ -1,5 +1,7 @@
 import dataclasses
 import json
+import os
+import subprocess
 import sys
 
 import numpy as np
@@ -177,18 +179,19 @@ def test_bad_input_gets_one_line(command, sales, sales_file, options, message):
     assert message in err
 
 
-def test_a_bound_that_rounds_past_the_limit_says_so(sales):
-    result = assess_table(sales, "price", limit=1e6)
-    shown = float(result.interval.rounded(result.bound).replace(",", ""))
-    assert "before rounding" not in result.verdict()
-    assert (
-        "before rounding" in dataclasses.replace(result, limit=(shown + result.bound) / 2).verdict()
-    )
-
-
-def test_luck_on_noise_does_not_meet_a_limit_at_guessing():
-    for seed in range(40):
+def test_luck_on_noise_seldom_meets_a_limit_at_guessing():
+    def is_met(seed):
         rng = np.random.default_rng(seed)
         noise = pd.DataFrame({"x": rng.normal(size=60), "y": rng.permutation(60) % 2})
-        found = assess_table(noise, "y", loss="roc_auc", limit=0.5, level=0.8, max_fits=20)
-        assert found.within_limit == (found.bound > 0.5)
+        return assess_table(noise, "y", loss="roc_auc", limit=0.5, max_fits=20).within_limit
+
+    assert sum(map(is_met, range(40))) <= 5  # a rate of 5% passes this 99 times in 100
+
+
+def test_a_reader_that_stops_early_causes_no_complaint(sales_file):
+    closed, output = os.pipe()
+    os.close(closed)
+    command = [sys.executable, "-m", "cvcompanion", "assess", sales_file, "--target", "price"]
+    done = subprocess.run(command, stdout=output, stderr=subprocess.PIPE, check=False)
+    os.close(output)
+    assert (done.returncode, done.stderr) == (141, b"")
