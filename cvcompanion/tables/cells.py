@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from datetime import timedelta
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
@@ -13,12 +14,15 @@ import pandas as pd
 GAPS = r"(?i)#?n/?a|#[a-z/0]+[!?]|<na>|nan|nat|null|\?|\\n"
 NO_VALUE = rf"{GAPS}|[-–—.]{{0,2}}|none|missing|unknown|n\.a\."  # the last can be labels too
 CURRENCY = r"[A-Z]{0,2}[$€£¥₹]|Rs\.?|USD|EUR|GBP|CHF"
+FEW_LABELS = 20
 _PLAIN = re.compile(r"-?\d+(\.\d\d?|\.\d{4,})?([eE][-+]\d+)?|-?0\.\d+")
 _DRESSED = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<currency>{CURRENCY}|) ?(?P<late_sign>-?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<exponent>[eE][-+]?\d+|)(?P<last_sign>-?)"
     r" ?(?P<unit>[%$€£¥₹]|(?:[^\W\d_]|[°/]|(?<=[a-z])[. ]){1,8}(?:(?<=[mt])[23])?|)"
 )
+_DURATION = re.compile(r"\d+(:[0-5]\d){1,2}(\.\d+)?")
+_BRACKETED, _DASH = re.compile(r"^(\D*)\((.*)\)$"), re.compile(rf"({CURRENCY}) ?-|- ?({CURRENCY})")
 _DIGITS = {
     mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}([{group}' ]\d{{2,3}})*[{group}' ]\d{{3}})(\{mark}\d*)?")
     for mark, group in [(".", ","), (",", ".")]
@@ -33,6 +37,7 @@ def tidy(column: pd.Series, gaps: Collection[str]) -> pd.Series:
     """Keep the numbers that the file itself typed, make the rest text, and blank out the gaps."""
 
     def one(cell: Any) -> object:
+        cell = cell.total_seconds() if isinstance(cell, timedelta) else cell
         is_exact = not (isinstance(cell, Integral) and abs(int(cell)) > 2**53)
         is_number = isinstance(cell, Real | Decimal) and not isinstance(cell, bool) and is_exact
         return float(cell) if is_number else " ".join(normalize("NFC", str(cell)).split())
@@ -49,8 +54,11 @@ def tidy(column: pd.Series, gaps: Collection[str]) -> pd.Series:
 def read_numbers(cells: Collection[object]) -> pd.DataFrame:
     """Each cell's value under the decimal marks "." and ",", or NaN, and its "unit"."""
     table = pd.DataFrame(map(_read, cells), pd.Index(cells, object), [".", ",", "unit"])
-    if 1 < len(table) <= 20 and all(str(cell).endswith("-") for cell in cells):
+    is_few = 1 < len(table) <= FEW_LABELS
+    if is_few and all(str(cell).endswith("-") for cell in cells):
         table[[".", ","]] = np.nan  # bands such as "50-", and not an accountant's minus
+    if is_few or table.unit.nunique() > 1:  # ratios such as "1:20", or clocks of several kinds
+        table.loc[[":" in str(cell) for cell in cells], [".", ","]] = np.nan
     return table.astype({".": float, ",": float})
 
 
@@ -60,7 +68,12 @@ def _read(cell: Any) -> tuple[float, float, str]:
     if _PLAIN.fullmatch(cell):  # most cells are; the rest of this function is slower
         return float(cell), np.nan if "." in cell else float(cell), ""
     text = normalize("NFKC", cell).replace("−", "-").replace("–", "-").replace("’", "'")
-    if not (parts := _DRESSED.fullmatch(re.sub(r"^\((.*)\)$", r"-\1", text))):
+    if _DURATION.fullmatch(text):
+        length = sum(float(part) * 60**n for n, part in enumerate(reversed(text.split(":"))))
+        return length, length, "s" if text.count(":") == 2 else "min or s"
+    # Accountants write a negative amount in brackets, and zero as a dash beside the currency.
+    text = text.replace("-", "0") if _DASH.fullmatch(text) else _BRACKETED.sub(r"\1-\2", text)
+    if not (parts := _DRESSED.fullmatch(text)):
         return np.nan, np.nan, ""
     sign = "-" if "-" in parts.group("sign", "late_sign", "last_sign") else ""
 

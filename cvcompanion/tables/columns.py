@@ -12,7 +12,7 @@ import pandas as pd
 
 from cvcompanion.checks import check_choice, listing
 from cvcompanion.errors import InputError
-from cvcompanion.tables.cells import CURRENCY, NO_VALUE, matching, read_numbers, tidy
+from cvcompanion.tables.cells import CURRENCY, FEW_LABELS, NO_VALUE, matching, read_numbers, tidy
 from cvcompanion.tables.dates import read_dates
 from cvcompanion.tables.labels import read_labels
 from cvcompanion.tables.layout import Table
@@ -20,7 +20,8 @@ from cvcompanion.tables.totals import find_totals
 
 _CODE = r"0\d+|\d{16,}"  # as a number it would lose its zeros, or its last digits
 _AMOUNT = rf"(?i).*(([.,]\d|%|{CURRENCY}).*|\d ?(k|m|bn|[kcm]?[gml]|lbs?))"
-FEW_LABELS, FEW_STRAYS, RARE = 20, 3, 0.05
+_NINES = [10**digits - 1 for digits in range(2, 10)]
+FEW_STRAYS, RARE = 3, 0.05
 
 
 class Hints(NamedTuple):
@@ -62,7 +63,7 @@ class _Column:
         if not self.is_labels:
             values = self._amounts(proven, delimiter) if self._most(self.numbers) else self._dates()
             if values is not None and not self._are_labels(values):
-                return self.cells.map(values).astype(values.dtype)
+                return self.cells.map(self._without_nines(values)).astype(values.dtype)
         is_exact, is_required = self.name in self.hints.categories, self.name in self.hints.required
         labels, self.note = read_labels(self.cells, self.hints.gaps is None, is_exact, is_required)
         return labels
@@ -111,6 +112,23 @@ class _Column:
         commonest = self.rows.groupby(self.units[values.notna()]).sum().idxmax()
         is_usual = self.units.isin([money[0], ""] if money else [commonest])
         return values.where((is_usual | (values == 0)) & np.isfinite(values))
+
+    def _without_nines(self, values: pd.Series) -> pd.Series:
+        """A run of nines is a code for no value if nothing else is negative, or near its size."""
+        if values.dtype != float or self.hints.gaps is not None:
+            return values
+        rest = values[~values.abs().isin(_NINES)]
+        is_code = (values.abs() > 4 * rest.abs().max()) | ((values < 0) & (rest.min() >= 0))
+        if rest.nunique() < 2 or not is_code.any():
+            return values
+        code = f"{values[is_code].iloc[0]:.0f}"
+        if self.name in self.hints.required:
+            raise InputError(
+                f"{code} in column {self.name!r} could be a number or a gap; add --gaps '' to keep "
+                f"those rows, or --gaps {code} to leave them out"
+            )
+        self.note = f"Read {code} in {self.name!r} as a gap; --gaps '' makes it a number."
+        return values.mask(is_code)
 
     def _are_labels(self, values: pd.Series) -> bool:
         """Strays that recur among few values, or are many codes, are labels. Others are slips."""

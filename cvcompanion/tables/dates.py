@@ -13,7 +13,7 @@ _NAMES = {name[:n]: str(i) for i, name in enumerate(_MONTHS.split(), 1) for n in
 _NAMES |= {"q1": "1", "q2": "4", "q3": "7", "q4": "10"}
 _DAY, _MONTH, _NAME = r"(?P<d>\d\d?)(st|nd|rd|th)?", r"(?P<m>\d\d?)", f"(?P<m>{'|'.join(_NAMES)})"
 _YEAR, _FULL_YEAR, _GAP = r"(?P<y>[12]\d{3}|\d\d)", r"(?P<y>[12]\d{3})", "[-/., ]"
-_WEEKDAY, _TIME = r"((mon|tue|wed|thu|fri|sat|sun)\w*,? )?", r"(,?[ t]+(?P<time>\d\d?:\d\d.*))?"
+_WEEKDAY, _TIME = r"((mon|tue|wed|thu|fri|sat|sun)\w*,? )?", r"(,?[ t:]+(?P<time>\d\d?:\d\d.*))?"
 _FORMS = [  # only the first leaves the order open
     rf"(?!\d\.\d\d?\.\d\d$){_DAY}(?P<mark>[-/.]){_MONTH}(?P=mark){_YEAR}",
     rf"{_FULL_YEAR}[-/.]{_MONTH}[-/.]{_DAY}",

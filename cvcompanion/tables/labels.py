@@ -30,6 +30,8 @@ def read_labels(
     usual: dict[str, str] = {}
     merged = dict(zip(labels, map(usual.setdefault, keys, labels), strict=True))
     others, note = [label for label in labels if merged[label] != label], ""
+    if cells.iloc[0] and 1 < len(labels) == rows[labels].sum() < len(cells) / 2:
+        note = f"{name!r} gives each label once. If one stands for the rows below it, fill them in."
     if others and not is_exact:
         pair = f"{others[0]!r} and {merged[others[0]]!r} in column {name!r}"
         has_words = any(len(set(filter(str.isalpha, key))) > 2 for key in usual)

@@ -14,6 +14,8 @@ from cvcompanion.errors import InputError
 
 MAX_COLUMNS = 5_000
 UNNAMED = "unnamed column"
+_WORDS = r"[^\W\d_]{2}|^[^\W\d]|^$"
+_NOTE = re.compile(r": |:$|\w \w+ \w|^\(\d+ \w")  # a heading, a sentence, or "(150 rows)"
 Row = Sequence[object]
 
 
@@ -61,6 +63,9 @@ def table_from_rows(rows: Mapping[int, Row], start: int | None) -> Table:
             f"the file seems to have no header, as row {start} looks like data; add --header 0 to "
             f"call the columns 1, 2, 3 and so on, or --header {start} if that row is one"
         )
+    while len(cells) > 1 and _is_subheading(cells.head(200)):
+        notes.append(f"Skipped row {cells.index[0]}, which is more of the header.")
+        cells = cells.iloc[1:]
     cells = cells.set_axis(_names(header), axis=1)
     margins = [n for n in cells if n.startswith(UNNAMED) and not _filled(set(cells[n].dropna()))]
     return Table(cells.drop(columns=margins), notes)
@@ -101,19 +106,30 @@ def _header_number(rows: Mapping[int, Row]) -> int:
 def _is_footnote(row: Row, header: Row) -> bool:
     filled = _filled(row)
     is_short = filled == _filled(header)[:1] or len(row) < _filled(header)[-1] + 1
-    return is_short and re.search(r": |:$|\w \w+ \w", str(row[filled[0]]).strip()) is not None
+    return is_short and _NOTE.search(str(row[filled[0]]).strip()) is not None
 
 
 def _is_data(header: Row, cells: pd.DataFrame) -> bool:
     """A header has words above numbers, or a run such as of years, and is not among its cells."""
     first = pd.Series(list(header), dtype=str)
-    has_words = r"[^\W\d_]{2}|^[^\W\d]|^$"
-    is_numeric = [cells[n].astype(str).str.contains(has_words).mean() < 0.5 for n in cells]
+    is_numeric = [_is_numeric(cells[n]) for n in cells]
     if not any(is_numeric):
         return all(cell in set(cells[position]) for position, cell in enumerate(header))
     steps = pd.to_numeric(first[is_numeric], errors="coerce").diff().dropna()
     is_a_run = len(steps) > 1 and steps.min() > 0 and (steps == steps.min()).mean() > 0.8
-    return not (first[is_numeric].str.contains(has_words).any() or is_a_run)
+    return not (first[is_numeric].str.contains(_WORDS).any() or is_a_run)
+
+
+def _is_subheading(cells: pd.DataFrame) -> bool:
+    """A row of units or questions has no number, and no word that the rows below it use."""
+    below = {n: cells[n].iloc[1:] for n in _filled(cells.iloc[0].fillna(""))}
+    if any(re.match(r"\W*\d", str(c := cells[n].iloc[0])) or c in set(below[n]) for n in below):
+        return False
+    return sum(_is_numeric(own) or own.nunique() < len(own) / 4 for own in below.values()) > 1
+
+
+def _is_numeric(cells: pd.Series) -> bool:
+    return cells.astype(str).str.contains(_WORDS).mean() < 0.5
 
 
 def _names(header: Iterable[object]) -> list[str]:

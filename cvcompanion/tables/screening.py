@@ -10,6 +10,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 from cvcompanion.checks import listing
+from cvcompanion.tables.encoding import as_numbers
 from cvcompanion.tables.layout import UNNAMED
 
 # What a column alone leaves unexplained: of the variance of the target's ranks, or of the mistakes
@@ -33,12 +34,13 @@ def screen(features: pd.DataFrame, target: pd.Series) -> tuple[dict[str, str], d
             reasons[name] = "gives the target away"
         elif left <= is_close:
             notes[name] = f"{name!r} all but gives the target away; is it known beforehand?"
-    numbers = features.iloc[rows].drop(columns=list(reasons)).select_dtypes(float)
-    formulas = {"sum": lambda values: values, "product or ratio": _log}
+    numbers = features.iloc[rows].drop(columns=list(reasons)).select_dtypes(exclude=object)
+    numbers = numbers.apply(as_numbers)
+    formulas = {"sum or difference": lambda values: values, "product or ratio": _log}
     for formula, on_scale in formulas.items() if target.dtype == float else ():
         while terms := _terms(on_scale(numbers), on_scale(target.iloc[rows])):
-            how = f", which is a {formula} of {listing(terms)}" if terms[1:] else ""
-            reasons |= dict.fromkeys(terms, f"gives the target away{how}")
+            how = f", which is a {formula} of {listing(terms)}; --drop one to use the rest"
+            reasons |= dict.fromkeys(terms, f"gives the target away{how if terms[1:] else ''}")
             numbers = numbers.drop(columns=terms)
     return reasons, notes
 

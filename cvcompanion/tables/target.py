@@ -21,7 +21,7 @@ def prepare_target(target: pd.Series, classify: bool | None) -> pd.Series:
     """Return floats, or integers or text for classes. A loss or a model may imply `classify`."""
     it, n_values, is_text = f"the target {target.name!r}", target.nunique(), target.dtype == object
     if n_values == 1:
-        raise InputError(f"{it} is constant, gaps aside, so there is nothing to predict")
+        raise InputError(f"{it} is constant, gaps aside; if a blank is a class, write it in")
     if target.dtype not in (float, object):
         raise InputError(f"{it} holds dates; it must hold numbers or classes")
     if is_text and classify is False:

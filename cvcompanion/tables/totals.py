@@ -1,26 +1,32 @@
-"""Find the rows that sum others, by their arithmetic."""
+"""Find the rows that sum up others, mostly by their arithmetic."""
 
 import numpy as np
 import pandas as pd
 
 COINCIDENCE = 1e-6  # a sum is believed if chance would give it less often than this
-MOST_COLUMNS = 50
-_CLOSING = r"(?i)(?:grand |sub-?)?(?:totals?|sum|average|mean|median|std|count|min|max)\b"
+MOST_COLUMNS, LONGEST_FOOT, MOST_SUBTOTALS = 50, 8, 200
+_CLOSING = (
+    r"(?i)(grand |sub-?)?(totals?|sum|average|mean|median|count)\b.*"
+    r"|(min|max)(imum|\.)?|sd|st(d|andard)?\.? ?dev.*|std"
+)
 
 
 def find_totals(cells: pd.DataFrame, numbers: pd.DataFrame, target: str) -> pd.Index:
     """Return the rows of one kind of total. `numbers` has each cell's value, or NaN."""
     numbers = numbers.loc[:, numbers.count() > len(numbers) / 2].replace([np.inf, -np.inf], np.nan)
-    numbers = numbers[sorted(numbers, key=lambda name: name != target)[:MOST_COLUMNS]].fillna(0)
+    numbers = numbers[sorted(numbers, key=lambda name: name != target)[:MOST_COLUMNS]]
+    statistics, numbers = _statistics(cells, numbers.to_numpy(float)), numbers.fillna(0)
     # Rounded, so that floating-point dust does not pass for precision.
     steps = [np.diff(np.unique(numbers[n].round(10))).min(initial=np.inf) for n in numbers]
     for rows in (numbers, numbers[::-1]):
-        if found := _closing_runs(rows.to_numpy(), np.array(steps)):
+        if len(found := _closing_runs(rows.to_numpy(), np.array(steps))) > bool(statistics):
             return rows.index[found].sort_values()
-    # An average at the foot sums nothing, and nor does a total whose parts were hidden.
+    if statistics:
+        return cells.index[statistics]
+    # A total whose parts were hidden sums nothing that is here.
     for _, labels in cells.iloc[:, :2].astype(str).items():
         is_unique = labels.eq(labels.iloc[-1]).sum() == 1 < len(labels)
-        if is_unique and labels[-1:].str.match(_CLOSING).item():
+        if is_unique and labels[-1:].str.fullmatch(_CLOSING).item():
             return cells.index[-1:]
     if target not in numbers or (y := numbers[target]).min() < 0:
         return cells.index[:0]
@@ -35,6 +41,36 @@ def find_totals(cells: pd.DataFrame, numbers: pd.DataFrame, target: str) -> pd.I
         if is_half.sum() >= 0.9 * (key.max() + 1) and chance < 100 * COINCIDENCE:
             return cells.index[is_half]
     return cells.index[:0]
+
+
+def _statistics(cells: pd.DataFrame, values: np.ndarray) -> list[int]:
+    """The foot from a statistic of all above it, or rows whose lone labels follow their groups."""
+    for row in range(max(len(values) - LONGEST_FOOT, LONGEST_FOOT), len(values)):
+        if _chance_of_statistic(values[row], values[:row]) < 100 * COINCIDENCE:
+            return list(range(row, len(values)))
+    for _, labels in cells.iloc[:, :10].items():
+        ends = np.flatnonzero(~labels.duplicated(keep=False))
+        if 1 < len(ends) <= min(len(labels) / 3, MOST_SUBTOTALS):
+            runs = zip(np.append(0, ends[:-1] + 1), ends, strict=True)
+            chances = np.array([_chance_of_statistic(values[b], values[a:b]) for a, b in runs])
+            if np.mean(chances < 1) > 0.5 and chances.prod() < COINCIDENCE:
+                return list(ends[chances < 1])
+    return []
+
+
+def _chance_of_statistic(row: np.ndarray, above: np.ndarray) -> float:
+    """If the row is the sum, mean, sd or count of those above, how often luck would give that."""
+    is_used = ~np.isnan(row) & (np.sum(~np.isnan(above), axis=0) > 1)
+    row, above = row[is_used], np.ma.masked_invalid(above[:, is_used])
+    decimals = sum(row.round(n) != row for n in range(10))
+    slack = 0.5 * 10.0**-decimals + 1e-9 * np.abs(row)
+    statistics = above.sum(0), above.mean(0), above.std(0, ddof=1), above.count(0)
+    if not (len(row) and any((np.abs(each - row) <= slack).all() for each in statistics)):
+        return 1
+    spread = np.ptp(np.nanpercentile(above.data, [25, 75], axis=0), axis=0)
+    # Coarse columns, such as ratings, are near their means too often to prove anything.
+    is_fine = 2 * slack < spread / 10
+    return np.prod(2 * slack[is_fine] / spread[is_fine])
 
 
 def _closing_runs(values: np.ndarray, steps: np.ndarray) -> list[int]:

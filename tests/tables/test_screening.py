@@ -49,6 +49,13 @@ def test_parts_of_the_target_are_left_out():
     assert list(screen(HONEST.assign(rate=(PRICE / AREA).round(2)), PRICE)) == ["area", "rate"]
 
 
+def test_two_dates_whose_difference_is_the_target_are_left_out():
+    stay = pd.Series(rng.integers(1, 20, N).astype(float))
+    start = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 90, N), "D")
+    dates = HONEST.assign(start=start, end=start + pd.to_timedelta(stay, "D"))
+    assert list(screen(dates, stay)) == ["start", "end"]
+
+
 def test_relabelled_classes_are_left_out_and_near_copies_pointed_out():
     sold = text(rng.choice(["yes", "no"], N)).rename("sold")
     code = (sold == "yes").astype(float)
