@@ -54,7 +54,7 @@ def leans_of(
     error = standard_error / abs(each.slope(richer.mean()))
     # Extra coefficients are worth more than they seem when they happen to come out small, and then
     # the standard error is small too. In least squares, learning one costs the error over n.
-    nestedness = min(extra / own, own / extra)
+    nestedness = min(extra / own, own / extra) ** 2
     one_coefficient = abs(richer.mean()) / richer.shape[1]
     better = min(2 * nestedness * one_coefficient / error, MOST_LEAN)
     # The richer model's own error is skewed upward, as a gamma distribution is.

@@ -26,9 +26,7 @@ Ends = tuple[float, float]
 def interval_from(
     method: str, evidence: Evidence, measure: Measure, data: Data, level: Level
 ) -> Interval:
-    n_tested = min(len(evidence.by_unit), evidence.n_informative)
-    # Mistakes of a kind that no held-out row made may still be this common.
-    unseen = level.unseen_share(n_tested)
+    n_tested, unseen = evidence.n_tested, level.unseen_share(evidence.n_tested)
     centred = replace(evidence, cost=evidence.cost * (1 - measure.bias / max(n_tested, 2)))
     notes, low, high = list(evidence.notes), measure.floor, measure.ceiling
     if np.isfinite(evidence.standard_error):
@@ -95,7 +93,7 @@ def _of_a_share(evidence: Evidence, measure: Measure, level: Level, unseen: floa
 def _of_a_ratio(evidence: Evidence, measure: Measure, level: Level, unseen: float) -> Ends:
     """Symmetric on the log scale."""
     if evidence.cost <= 0:
-        return _of_a_difference(evidence, measure, level, 0)
+        return _skewed_ends(evidence, level, (0, 0), (evidence.df, evidence.df))
     # Heavy tails make the standard error unsure, which costs degrees of freedom.
     units = evidence.by_unit
     df = min(evidence.df, max(2 * len(units) / max(_moment(units, 4) - 1, 1), FEWEST_DF))
@@ -104,11 +102,15 @@ def _of_a_ratio(evidence: Evidence, measure: Measure, level: Level, unseen: floa
 
 
 def _of_a_difference(evidence: Evidence, measure: Measure, level: Level, unseen: float) -> Ends:
-    """Either model may have a wild row, so skewness counts only as far as many rows show it."""
-    units, df = evidence.by_unit, evidence.df
-    third, its_variance = _moment(units, 3), _moment(units, 6) / len(units)
-    skewness = _skewness(units) * max(1 - its_variance / third**2, 0) if third else 0
-    low, high = _skewed_ends(evidence, level, (skewness, skewness), (df, df))
+    """Each end reaches at least as far as when both models' errors lie at that end of their own."""
+    low, high = _skewed_ends(evidence, level, (0, 0), (evidence.df, evidence.df))
+    each = measure.of_one_model
+    own = [
+        _RULES[each.shape](part, each, level, level.unseen_share(part.n_tested))
+        for part in evidence.parts
+    ]
+    first, second = (sorted(map(each.report, e)) for e in np.clip(own, each.floor, each.ceiling))
+    low, high = min(low, first[0] - second[0]), max(high, first[1] - second[1])
     if measure.counts_mistakes and evidence.by_unit.any():
         return min(low, evidence.cost - unseen), max(high, evidence.cost + unseen)
     return low, high

@@ -20,6 +20,12 @@ class Question:
     def key(self) -> tuple[str, tuple[int, ...]]:
         return self.measure.name, self.models
 
+    @property
+    def parts(self) -> list["Question"]:
+        """For a difference, the question about each model alone."""
+        each = self.measure.of_one_model
+        return [Question(each, (model,)) for model in self.models] if self.models[1:] else []
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -33,9 +39,12 @@ class Evidence:
     notes: tuple[str, ...] = ()
     leans: tuple[float, float] = (0, 0)  # the skewness that the fits add toward each end
     least_lean: float = -np.inf  # a floor on the skewness that the units give it
-    guessing: float = (
-        -np.inf
-    )  # the cost of guessing, if a fit can beat it by luck in either direction
+    guessing: float = -np.inf  # its cost, if a fit can beat it by luck in either direction
+    parts: tuple["Evidence", ...] = ()  # for a difference, on each model alone
+
+    @property
+    def n_tested(self) -> float:
+        return min(len(self.by_unit), self.n_informative)
 
 
 def by_group(values: NDArray, groups: NDArray | None) -> NDArray:

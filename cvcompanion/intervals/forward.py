@@ -74,6 +74,7 @@ class Forward:
                 *self._keeper.notes(question),
             ),
             least_lean=np.sqrt(variance) / errors.mean() if is_unbounded else -np.inf,
+            parts=tuple(map(self.evidence, question.parts)),
         )
 
 

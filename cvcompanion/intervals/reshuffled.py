@@ -1,6 +1,6 @@
 """Evidence from reshuffled 5-fold and 10-fold CV, for independent rows or groups."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,9 +16,7 @@ from cvcompanion.splits import deal, k_fold_pattern
 
 FEWEST_ROWS, FEWEST_GROUPS, FEWEST_OF_A_CLASS = 10, 5, 4
 FEWEST_FITS, SHORTEST_RUN = 30, 20  # by default, and on request
-MOST_RATIO = (
-    1.25  # of the error with ten folds to that with five; past it, a few wild fits decide it
-)
+MOST_RATIO = 1.25  # of the error with ten folds to that with five; more means a few wild fits
 
 
 @dataclass(frozen=True)
@@ -91,7 +89,8 @@ class Reshuffled:
         return f"repeated {folds} cross-validation{whole}"
 
     def evidence(self, question: Question) -> Evidence:
-        return (self._weighed.get(question.key) or self._weigh(question))[0]
+        evidence = (self._weighed.get(question.key) or self._weigh(question))[0]
+        return replace(evidence, parts=tuple(map(self.evidence, question.parts)))
 
     def _weigh(self, question: Question) -> tuple[Evidence, float]:
         """The evidence so far, and the relative sd that its width would have between seeds."""

@@ -30,8 +30,9 @@ N_SIMULATIONS = 400
         (DriftingFarms(step_sd=0, trend=30_000), 0.05),
         (Comparison(Farmland(400), LinearRegression()), 0.07),
         (Comparison(LinearScenario(100, 20), Ridge(30)), 0.05),
+        (Comparison(LinearScenario(40, 28), Ridge(20)), 0.06),
     ],
-    ids=["correlated", "heavy tails", "classes", "few groups", "trend", "slight curve", "similar"],
+    ids=["correlated", "heavy", "classes", "few groups", "trend", "curve", "similar", "crowded"],
 )
 def test_neither_side_misses_far_more_than_is_documented(scenario, worst_side):
     method = cvc.compare if isinstance(scenario, Comparison) else cvc.assess
