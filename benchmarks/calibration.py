@@ -1,6 +1,6 @@
 """Measure how often `assess` and the published methods miss, and print Markdown tables.
 
-    python benchmarks/calibration.py [held_out] [rows] [structured] [populations] [others]
+    python benchmarks/calibration.py [held_out] [rows] [structured] [populations] [widths] [others]
 
 Each finished scenario is kept in _build/benchmarks, until the package or the scenario changes.
 """
@@ -25,7 +25,7 @@ from cvcompanion.intervals.contest import make_contest
 from cvcompanion.intervals.ends import interval_from
 from cvcompanion.intervals.evidence import Question
 from cvcompanion.intervals.level import Level
-from cvcompanion.measures import Difference
+from cvcompanion.measures import MEASURES, Difference
 from cvcompanion.simulation import Comparison, Scenario
 
 SEED = 2024
@@ -76,14 +76,16 @@ def peers(case: Case) -> dict[str, Callable]:
     """Neither knows of groups, time or a second model. Nested CV needs a mean of losses."""
     if isinstance(case.scenario, Comparison):
         return {}
-    is_a_mean = case.scenario.loss not in ("f1", "recall", "balanced_accuracy", "roc_auc", "r2")
+    is_a_mean = case.scenario.loss is None or MEASURES[case.scenario.loss].is_row_mean
     methods = {"Nested CV": partial(cvc.nested_cv, n_repeats=case.nested_repeats)}
     return (methods if is_a_mean else {}) | {"Corrected t": cvc.corrected_t}
 
 
 def study(name: str, scenario: Scenario, methods: Any, n_simulations: int) -> pd.DataFrame:
     options = {"n_simulations": n_simulations, "confidence_level": 0.9, "rng": SEED, "n_jobs": -1}
-    return cvc.summarize_coverage(cvc.coverage_study({name: scenario}, methods, **options))
+    runs = cvc.coverage_study({name: scenario}, methods, **options)
+    mistakes = (runs.estimate - runs.true_error).abs().groupby(runs.method)
+    return cvc.summarize_coverage(runs).assign(fixed_width=2 * mistakes.quantile(0.9))
 
 
 def n_simulations(case: Case, share: float) -> int:
@@ -145,8 +147,32 @@ def other_methods(name: str, case: Case, share: float) -> dict[str, str]:
 
 def alone(name: str, case: Case, share: float) -> dict[str, str]:
     found = run(name, case, OURS, share)
-    levels = {"90%": "assess", "95%": "assess 95"}
-    return {"Scenario": name} | {level: misses(found.loc[key]) for level, key in levels.items()}
+    ours = found.loc["assess"]
+    return {
+        "Scenario": name,
+        "90%": misses(ours),
+        "Width": f"{ours.median_width / ours.fixed_width:.2f}",
+        "Bias": f"{ours.bias:+.2g}",
+        "95%": misses(found.loc["assess 95"]),
+    }
+
+
+def width_cases(_: Path | None) -> dict[str, Case]:
+    cases = suite(None) | structured_cases()
+    return {
+        name: cases[name] for name in ("time: a steady market", "LightGBM", "A forest of 20 trees")
+    }
+
+
+def against_the_simpler(name: str, case: Case, share: float) -> dict[str, str]:
+    """What a reader might use instead: rows at random for time, or else the corrected t."""
+    has_time = "time" in case.scenario.draw(0).structure
+    peer = partial(cvc.assess, time=None) if has_time else cvc.corrected_t
+    ours, theirs = (
+        row for _, row in run(name, case, {"a": cvc.assess, "b": peer}, share).iterrows()
+    )
+    row = {"Scenario": name, "Ours": misses(ours), "Peer": misses(theirs)}
+    return row | {"Width": f"{ours.median_width / theirs.median_width:.2f}"}
 
 
 def main() -> None:
@@ -155,6 +181,7 @@ def main() -> None:
         "rows": (suite, against_aims),
         "structured": (lambda _: structured_cases(), alone),
         "populations": (populations, alone),
+        "widths": (width_cases, against_the_simpler),
         "others": (lambda _: plain_cases(), other_methods),
     }
     parser = argparse.ArgumentParser(description=__doc__)

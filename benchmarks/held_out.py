@@ -7,7 +7,7 @@ import pandas as pd
 from lightgbm import LGBMClassifier, LGBMRegressor
 from populations import LINE, LOGISTIC, RIDGE, case, table, versus
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
-from sklearn.linear_model import Lasso, LogisticRegression
+from sklearn.linear_model import Lasso, LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.tree import DecisionTreeRegressor
 from suite import Case, scaled
@@ -35,6 +35,20 @@ def held_out(data: Path | None) -> dict[str, Case]:
     men = table("Ecdat/Males", "wage", "school exper union maried", groups="nr")
     months = table("Ecdat/Computers", "price", parts, time="trend")
     airports = table("nycflights13/weather", "humid", "temp wind_speed visib", time="month")
+    pay = table("AER/CPS1988", "log(wage)", "education experience ethnicity smsa region parttime")
+    regions = " ".join(f"reg66{n}" for n in range(2, 10))
+    youths = table(
+        "wooldridge/card",
+        "lwage",
+        f"educ exper expersq black smsa south smsa66 nearc2 nearc4 momdad14 enroll {regions}",
+    )
+    classes = table("mlmRev/bdf", "langPOST", "langPRET ses sex schoolSES", groups="schoolNR")
+    diamonds = table("ggplot2/diamonds", "price", "carat depth table color")
+    insured = table(
+        "AER/HealthInsurance", "insurance == 'no'", "age gender married selfemp family region"
+    )
+    births = table("mosaicData/Births", "births", "wday month", time="date")
+    firm = scaled(LogisticRegression(C=0.03))
     lean = {"n_estimators": 40, "verbose": -1, "n_jobs": 1}
     tuned = GridSearchCV(scaled(Lasso()), {"lasso__alpha": np.logspace(-1.5, 0.5, 4)}, cv=3)
     cases = {
@@ -62,14 +76,19 @@ def held_out(data: Path | None) -> dict[str, Case]:
         "Groups: 30 men, eight years each": case(men, 240, LINE),
         "Time: computer prices by month": case(months, 600, LINE),
         "Time: humidity by month": case(airports, 600, LINE),
-        "Difference: least squares and the lasso on hours": versus(
-            case(hours, 150, LINE), scaled(Lasso(1.0))
+        "Difference: least squares and ridge on weekly wages": versus(case(pay, 60, LINE), RIDGE),
+        "Difference: the same on 19 columns, n=45": versus(case(youths, 45, LINE), RIDGE),
+        "Difference: the same in about 10 Dutch schools": versus(case(classes, 180, LINE), RIDGE),
+        "Difference: least squares and the lasso on diamonds": versus(
+            case(diamonds, 100, LINE), scaled(Lasso(100))
         ),
-        "Difference: least squares and ridge on computers": versus(
-            case(computers, 80, LINE), RIDGE
+        "Difference: a tree and a line on wages": versus(
+            case(pay, 150, DecisionTreeRegressor(max_depth=3), n=300), LINE
         ),
-        "Difference: two logistic models of credit": versus(
-            case(credit, 200, LOGISTIC, "log_loss"), scaled(LogisticRegression(C=0.1))
+        "Difference: two logistic models of insurance": versus(case(insured, 200, LOGISTIC), firm),
+        "Difference: the same, by ROC AUC": versus(case(insured, 200, LOGISTIC, "roc_auc"), firm),
+        "Difference: least squares and ridge on births, by date": versus(
+            case(births, 600, LINE), scaled(Ridge(100))
         ),
     }
     if data is not None:

@@ -57,6 +57,17 @@ def populations(data: Path | None) -> dict[str, Case]:
     storms = table("dplyr/storms", "wind", "lat long month pressure", groups="name")
     women = table("sampleSelection/nlswork", "ln_wage", "grade age tenure south", time="year")
     hours = table("robustbase/NOxEmissions", "LNOx", "LNOxEm sqrtWS", time="julday")
+    homes = table("ggplot2/txhousing", "log(median)", "sales listings inventory", time="date")
+    seasons = table("dplyr/storms", "wind", "lat long month pressure", time="year")
+    flights = rdatasets.data("nycflights13", "flights").dropna(subset="arr_delay")[::5]
+    delays = table(flights, "arr_delay", "distance hour origin", time="time_hour")
+    late = table(flights, "arr_delay > 0", "distance hour origin", time="time_hour")
+    computers = table("Ecdat/Computers", "price", "speed hd ram screen cd multi premium trend")
+    work = table("Ecdat/HI", "whrswk", "hhi whi education experience kidslt6 kids618 husby")
+    credit = table(
+        "modeldata/credit_data", "Status == 'bad'", "Seniority Time Age Records Income Amount Price"
+    )
+    ames = table("openintro/ames", "price", "area Overall.Qual Overall.Cond Year.Built")
     forest = RandomForestRegressor(20, min_samples_leaf=3)
     lean = {"n_estimators": 40, "verbose": -1, "n_jobs": 1}
     tuned = GridSearchCV(Ridge(), {"alpha": np.logspace(-1, 3, 5)})
@@ -85,6 +96,21 @@ def populations(data: Path | None) -> dict[str, Case]:
         "Groups: about 15 storm names": case(storms, 1100, LINE),
         "Time: women's wages by year": case(women, 600, LINE),
         "Time: air quality by day": case(hours, 600, LINE),
+        "Time: Texas house prices by month": case(homes, 800, LINE),
+        "Time: storms by year": case(seasons, 800, LINE),
+        "Time: flight delays, absolute error": case(delays, 1000, LINE, "absolute_error"),
+        "Time: late flights, logistic": case(late, 1000, LOGISTIC),
+        "Difference: least squares and the lasso on hours": versus(
+            case(work, 150, LINE), scaled(Lasso(1.0))
+        ),
+        "Difference: least squares and ridge on computers": versus(
+            case(computers, 80, LINE), RIDGE
+        ),
+        "Difference: the same on Ames houses": versus(case(ames, 200, LINE), scaled(Ridge(50))),
+        "Difference: the same on net wealth": versus(case(wealth, 300, LINE), scaled(Ridge(100))),
+        "Difference: two logistic models of credit": versus(
+            case(credit, 200, LOGISTIC, "log_loss"), scaled(LogisticRegression(C=0.1))
+        ),
         "Difference: least squares and ridge on maths scores": versus(
             case(pupils, 80, LINE), RIDGE
         ),
@@ -97,6 +123,9 @@ def populations(data: Path | None) -> dict[str, Case]:
         land = table(farms, "log(acrePrice)", "region acres tillable year", time="year")
         bikes = pd.read_csv(data / "bike_hour.csv")
         hires = table(bikes, "cnt", "hr workingday temp hum yr", groups="dteday")
+        bikes["day"] = pd.to_datetime(bikes.dteday, format="%m/%d/%y")
+        by_day = table(bikes, "cnt", "hr workingday temp hum", time="day")
+        cases["Time: bike hires by day"] = case(by_day, 800, LINE)
         cases["Time: Minnesota farms by year"] = case(land, 800, LINE)
         cases["Groups: about 20 days of bike hires"] = case(hires, 470, LINE)
     return cases

@@ -160,6 +160,24 @@ class CasesAndControls(Scenario):
 
 
 @dataclass
+class GrowingNoise(Scenario):
+    """Twenty periods of 20 rows, over which the noise's sd grows by ``factor``."""
+
+    factor: float
+    estimator = LinearRegression()
+    loss = "squared_error"
+
+    def draw(self, rng: Seed = None) -> Sample:
+        rng, time = np.random.default_rng(rng), np.repeat(np.arange(20), 20)
+        X, noise = rng.normal(size=(400, 2)), rng.normal(0, self.factor ** (time / 20))
+
+        def true_error(model: LinearRegression) -> float:
+            return self.factor**2 + model.intercept_**2 + np.sum((model.coef_ - [1, 0]) ** 2)
+
+        return Sample(X, X[:, 0] + noise, true_error, {"time": time})
+
+
+@dataclass
 class Friedman(Scenario):
     """Friedman's first function of ten columns, on 150 rows."""
 
@@ -196,6 +214,10 @@ def structured_cases() -> dict[str, Case]:
             Linear(100, 10, Ridge(30), noise="lognormal"), line
         ),
         "compare: least squares and ridge, n=40, p=28": Comparison(Linear(40, 28), Ridge(20)),
+        "compare: least squares and ridge, n=40, p=20": Comparison(Linear(40, 20), Ridge(20)),
+        "compare: a tree and a line": Comparison(
+            Linear(100, 3, DecisionTreeRegressor(min_samples_leaf=3), coefficients=(1, 1)), line
+        ),
         "compare: two sets of neighbours": Comparison(
             Linear(100, 3, KNeighborsRegressor(5), coefficients=(1, 1)), KNeighborsRegressor(10)
         ),
@@ -217,6 +239,7 @@ def structured_cases() -> dict[str, Case]:
         "by design: 60 cases and 60 controls, a coin flip": CasesAndControls(),
         "time: a steady market": DriftingFarms(step_sd=0),
         "time: a trend": DriftingFarms(step_sd=0, trend=30_000),
+        "time: noise that grows by 60%": GrowingNoise(1.6),
         "time: a random walk": DriftingFarms(),
         "time: a random walk, 200 sales a year": DriftingFarms(farms_per_year=200),
         "ROC AUC, n=150": Logistic(150, 5, LogisticRegression(), "roc_auc"),
