@@ -1,6 +1,6 @@
 """Measure start-up, memory, a forest's wait and steadiness, and print Markdown tables.
 
-python benchmarks/costs.py [waits] [steadiness]
+python benchmarks/costs.py [waits] [large_tables] [steadiness]
 """
 
 import os
@@ -64,6 +64,23 @@ def waits() -> Iterator[dict[str, str]]:
     yield {"Job": "`assess`, a 100-tree forest, n=200, two cores", "Cost": seconds}
 
 
+def large_tables() -> Iterator[dict[str, str]]:
+    """Thirty columns of 50 categories."""
+    rng, labels = np.random.default_rng(0), np.array([f"kind {n}" for n in range(50)], object)
+    for n_rows in (20_000, 75_000, 300_000):
+        codes = rng.integers(50, size=(n_rows, 30))
+        frame, row = pd.DataFrame(labels[codes]).add_prefix("x"), {"Rows": f"{n_rows:,}"}
+        y = codes[:, 0] / 10 + rng.normal(size=n_rows)
+        with tempfile.TemporaryDirectory() as folder:
+            files = {"Parquet, numbers": f"{folder}/a.parquet", "CSV, classes": f"{folder}/a.csv"}
+            frame.assign(y=y).to_parquet(f"{folder}/a.parquet")
+            frame.assign(y=y > 2.5).to_csv(f"{folder}/a.csv", index=False)
+            for kind, path in files.items():
+                code = f"from cvcompanion.tables import *; assess_table({path!r}, 'y')"
+                row[kind] = "{}, {} MB".format(*timed("-c", code + PEAK))
+        yield row
+
+
 def _unsteadiness(case: Case, method: Callable, data_seed: int, n_seeds: int) -> list[float]:
     sample, scenario = case.scenario.draw(data_seed), case.scenario
     options = {"loss": scenario.loss, "confidence_level": 0.9}
@@ -86,6 +103,6 @@ def steadiness() -> Iterator[dict[str, str]]:
 
 
 if __name__ == "__main__":
-    for table in (waits, steadiness):
+    for table in (waits, large_tables, steadiness):
         if table.__name__ in sys.argv[1:] or not sys.argv[1:]:
             print_table(list(table()))
