@@ -238,6 +238,7 @@ def structured_cases() -> dict[str, Case]:
         "groups: the same, and small groups are noisier": UnequalGroups(lognormal, 0.3, -0.5),
         "by design: 60 cases and 60 controls, a coin flip": CasesAndControls(),
         "time: a steady market": DriftingFarms(step_sd=0),
+        "time: the same by R², 10 sales a year": DriftingFarms(20, 10, step_sd=0, loss="r2"),
         "time: a trend": DriftingFarms(step_sd=0, trend=30_000),
         "time: noise that grows by 60%": GrowingNoise(1.6),
         "time: a random walk": DriftingFarms(),

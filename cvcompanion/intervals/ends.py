@@ -104,16 +104,18 @@ def _of_a_ratio(evidence: Evidence, measure: Measure, level: Level, unseen: floa
 def _of_a_difference(evidence: Evidence, measure: Measure, level: Level, unseen: float) -> Ends:
     """Each end reaches at least as far as when both models' errors lie at that end of their own."""
     low, high = _skewed_ends(evidence, level, (0, 0), (evidence.df, evidence.df))
-    each = measure.of_one_model
-    own = [
-        _RULES[each.shape](part, each, level, level.unseen_share(part.n_tested))
-        for part in evidence.parts
-    ]
-    first, second = (sorted(map(each.report, e)) for e in np.clip(own, each.floor, each.ceiling))
-    low, high = min(low, first[0] - second[0]), max(high, first[1] - second[1])
+    if evidence.parts:
+        first, second = (_own_ends(part, measure.of_one_model, level) for part in evidence.parts)
+        low, high = min(low, first[0] - second[0]), max(high, first[1] - second[1])
     if measure.counts_mistakes and evidence.by_unit.any():
         return min(low, evidence.cost - unseen), max(high, evidence.cost + unseen)
     return low, high
+
+
+def _own_ends(evidence: Evidence, measure: Measure, level: Level) -> list[float]:
+    """One model's ends, as they are reported."""
+    ends = _RULES[measure.shape](evidence, measure, level, level.unseen_share(evidence.n_tested))
+    return sorted(map(measure.report, np.clip(ends, measure.floor, measure.ceiling)))
 
 
 def _skewed_ends(evidence: Evidence, level: Level, skewnesses: Ends, dfs: Ends) -> Ends:

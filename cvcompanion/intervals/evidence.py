@@ -40,7 +40,7 @@ class Evidence:
     leans: tuple[float, float] = (0, 0)  # the skewness that the fits add toward each end
     least_lean: float = -np.inf  # a floor on the skewness that the units give it
     guessing: float = -np.inf  # its cost, if a fit can beat it by luck in either direction
-    parts: tuple["Evidence", ...] = ()  # for a difference, on each model alone
+    parts: tuple["Evidence", ...] = ()  # for a difference on shuffled rows, each model alone
 
     @property
     def n_tested(self) -> float:

@@ -12,6 +12,7 @@ from cvcompanion.timeline import FEWEST_PERIODS
 MOST_PERIODS = 10
 DRIFT_ALLOWANCE = 1.5  # drift is persistent, so a few periods understate it
 ROWS_IN_A_PERIOD = 10  # fewer periods are used if they would be smaller than this
+ROWS_FOR_A_RATIO = 40  # R² divides by a period's own variance, which few rows can put near zero
 
 
 class Forward:
@@ -21,7 +22,9 @@ class Forward:
         data = keeper.data
         assert data.time is not None
         n_usable = min(measure.n_informative(data) for measure in keeper.measures)
-        n_periods = int(np.clip(n_usable // (2 * ROWS_IN_A_PERIOD), FEWEST_PERIODS, MOST_PERIODS))
+        has_ratio = any(measure.shape == "ratio" for measure in keeper.measures)
+        size = ROWS_FOR_A_RATIO if has_ratio else ROWS_IN_A_PERIOD
+        n_periods = int(np.clip(n_usable // (2 * size), FEWEST_PERIODS, MOST_PERIODS))
         rounds = data.time.forward_rounds(data.units, n_periods)
         self._tested = np.array(rounds) == TEST
         if len(rounds) < 2 or self._tested.sum() < 2 * len(rounds):
@@ -58,9 +61,12 @@ class Forward:
         costs = [max(weights @ own, own.min()) for own in by_period]
         is_unbounded = np.isinf(measure.ceiling) and measure.is_nonnegative(errors) and errors.all()
         df = 1 / (drift_share**2 / (n_periods - 1) + (1 - drift_share) ** 2 / (len(units) - 1))
+        cost, error = measure.combine(costs), float(np.sqrt(variance))
+        if measure.shape == "ratio" and 0 < cost < errors.mean():
+            error *= cost / errors.mean()  # its ends are multiples of the cost
         return Evidence(
-            measure.combine(costs),
-            float(np.sqrt(variance)),
+            cost,
+            error,
             df,
             by_group(values[None], groups)[0],
             self._keeper.n_informative(question) * len(rows) / data.n_rows,
@@ -74,7 +80,6 @@ class Forward:
                 *self._keeper.notes(question),
             ),
             least_lean=np.sqrt(variance) / errors.mean() if is_unbounded else -np.inf,
-            parts=tuple(map(self.evidence, question.parts)),
         )
 
 

@@ -14,7 +14,6 @@ import pandas as pd
 GAPS = r"(?i)#?n/?a|#[a-z/0]+[!?]|<na>|nan|nat|null|\?|\\n"
 NO_VALUE = rf"{GAPS}|[-–—.]{{0,2}}|none|missing|unknown|n\.a\."  # the last can be labels too
 CURRENCY = r"[A-Z]{0,2}[$€£¥₹]|Rs\.?|USD|EUR|GBP|CHF"
-FEW_LABELS = 20
 _PLAIN = re.compile(r"-?\d+(\.\d\d?|\.\d{4,})?([eE][-+]\d+)?|-?0\.\d+")
 _DRESSED = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<currency>{CURRENCY}|) ?(?P<late_sign>-?)"
@@ -54,11 +53,8 @@ def tidy(column: pd.Series, gaps: Collection[str]) -> pd.Series:
 def read_numbers(cells: Collection[object]) -> pd.DataFrame:
     """Each cell's value under the decimal marks "." and ",", or NaN, and its "unit"."""
     table = pd.DataFrame(map(_read, cells), pd.Index(cells, object), [".", ",", "unit"])
-    is_few = 1 < len(table) <= FEW_LABELS
-    if is_few and all(str(cell).endswith("-") for cell in cells):
+    if 1 < len(table) <= 20 and all(str(cell).endswith("-") for cell in cells):
         table[[".", ","]] = np.nan  # bands such as "50-", and not an accountant's minus
-    if is_few or table.unit.nunique() > 1:  # ratios such as "1:20", or clocks of several kinds
-        table.loc[[":" in str(cell) for cell in cells], [".", ","]] = np.nan
     return table.astype({".": float, ",": float})
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 
 from cvcompanion.checks import check_choice, listing
 from cvcompanion.errors import InputError
-from cvcompanion.tables.cells import CURRENCY, FEW_LABELS, NO_VALUE, matching, read_numbers, tidy
+from cvcompanion.tables.cells import CURRENCY, NO_VALUE, matching, read_numbers, tidy
 from cvcompanion.tables.dates import read_dates
 from cvcompanion.tables.labels import read_labels
 from cvcompanion.tables.layout import Table
@@ -20,8 +20,9 @@ from cvcompanion.tables.totals import find_totals
 
 _CODE = r"0\d+|\d{16,}"  # as a number it would lose its zeros, or its last digits
 _AMOUNT = rf"(?i).*(([.,]\d|%|{CURRENCY}).*|\d ?(k|m|bn|[kcm]?[gml]|lbs?))"
+MOST_SLOTS = 100  # a day has 96 quarters of an hour
 _NINES = [10**digits - 1 for digits in range(2, 10)]
-FEW_STRAYS, RARE = 3, 0.05
+FEW_LABELS, FEW_STRAYS, RARE = 20, 3, 0.05
 
 
 class Hints(NamedTuple):
@@ -94,6 +95,8 @@ class _Column:
 
     def _amounts(self, proven: set[str], delimiter: str | None) -> pd.Series | None:
         """Cells such as 1,234 are settled by the other columns, or else by the kind of file."""
+        if self._are_slots():
+            return None
         first, money = self.numbers.iloc[:, 0], matching(CURRENCY, self.units.value_counts().index)
         doubtful = first[self.numbers.min(axis=1) < self.numbers.max(axis=1)]
         with_commas = matching(".*,.*", doubtful.index)
@@ -113,22 +116,29 @@ class _Column:
         is_usual = self.units.isin([money[0], ""] if money else [commonest])
         return values.where((is_usual | (values == 0)) & np.isfinite(values))
 
+    def _are_slots(self) -> bool:
+        """Cells such as 8:30 are lengths of time only if they are many, and all of one form."""
+        are_clocks = len(matching(".*:.*", self.rows.index)) > len(self.rows) / 2
+        are_few = len(self.rows) <= max(FEW_LABELS, min(MOST_SLOTS, self.rows.sum() / 2))
+        return are_clocks and (are_few or self.units.nunique() > 1)
+
     def _without_nines(self, values: pd.Series) -> pd.Series:
         """A run of nines is a code for no value if nothing else is negative, or near its size."""
-        if values.dtype != float or self.hints.gaps is not None:
+        if values.dtype != float or "" in (self.hints.gaps or ()) or self.units.any():
             return values
-        rest = values[~values.abs().isin(_NINES)]
-        is_code = (values.abs() > 4 * rest.abs().max()) | ((values < 0) & (rest.min() >= 0))
-        if rest.nunique() < 2 or not is_code.any():
+        code = max(values[values.abs().isin(_NINES)], key=abs, default=0)
+        rest = values[values != code]
+        are_prices = (rest % 10 == 9).mean() >= 0.5
+        is_apart = abs(code) > 4 * rest.abs().max() or code < 0 <= rest.min()
+        if rest.nunique() < 2 or are_prices or not is_apart:
             return values
-        code = f"{values[is_code].iloc[0]:.0f}"
         if self.name in self.hints.required:
             raise InputError(
-                f"{code} in column {self.name!r} could be a number or a gap; add --gaps '' to keep "
-                f"those rows, or --gaps {code} to leave them out"
+                f"{code:.0f} in column {self.name!r} could be a number or a gap; add --gaps '' to "
+                f"keep those rows, or --gaps {code:.0f} to leave them out"
             )
-        self.note = f"Read {code} in {self.name!r} as a gap; --gaps '' makes it a number."
-        return values.mask(is_code)
+        self.note = f"Read {code:.0f} in {self.name!r} as a gap; --gaps '' makes it a number."
+        return values.mask(values == code)
 
     def _are_labels(self, values: pd.Series) -> bool:
         """Strays that recur among few values, or are many codes, are labels. Others are slips."""

@@ -27,6 +27,8 @@ class Table(NamedTuple):
 
 def table_from_frame(frame: pd.DataFrame) -> Table:
     """Take a frame's rows by position, and a named index as a column."""
+    if frame.empty:
+        raise InputError("the table has no rows, or no columns")
     named = [name for name in frame.index.names if name is not None and name not in frame]
     frame = frame.reset_index(named) if named else frame
     return Table(frame.set_axis(_names(frame), axis=1).set_axis(range(1, len(frame) + 1)), [])

@@ -35,7 +35,11 @@ def screen(features: pd.DataFrame, target: pd.Series) -> tuple[dict[str, str], d
         elif left <= is_close:
             notes[name] = f"{name!r} all but gives the target away; is it known beforehand?"
     numbers = features.iloc[rows].drop(columns=list(reasons)).select_dtypes(exclude=object)
-    numbers = numbers.apply(as_numbers)
+    dates, numbers = list(numbers.select_dtypes(exclude=float)), numbers.apply(as_numbers)
+    if target.dtype == float:  # a date alone explains a meter's reading, and honestly
+        numbers = numbers.drop(
+            columns=[n for n in dates if _terms(numbers[[n]], target.iloc[rows])]
+        )
     formulas = {"sum or difference": lambda values: values, "product or ratio": _log}
     for formula, on_scale in formulas.items() if target.dtype == float else ():
         while terms := _terms(on_scale(numbers), on_scale(target.iloc[rows])):
@@ -127,7 +131,7 @@ def _terms(numbers: pd.DataFrame, target: pd.Series) -> list[str]:
         return []
     with warnings.catch_warnings(action="ignore"):  # of columns that repeat others
         weights = orthogonal_mp_gram(gram, along, tol=4 * residual**2, norms_squared=np.ones(1))
-    parts = np.flatnonzero(weights)
+    weights, parts = np.ravel(weights), np.flatnonzero(weights)
     lost_without = np.abs(weights[parts]) / np.linalg.inv(gram[parts][:, parts]).diagonal() ** 0.5
     in_any_unit = gram[parts[lost_without > 10 * residual]] ** 2 > 1 - _FORMULA_TOLERANCE**2
     return list(numbers.columns[in_any_unit.any(axis=0)])

@@ -15,7 +15,7 @@ def find_totals(cells: pd.DataFrame, numbers: pd.DataFrame, target: str) -> pd.I
     """Return the rows of one kind of total. `numbers` has each cell's value, or NaN."""
     numbers = numbers.loc[:, numbers.count() > len(numbers) / 2].replace([np.inf, -np.inf], np.nan)
     numbers = numbers[sorted(numbers, key=lambda name: name != target)[:MOST_COLUMNS]]
-    statistics, numbers = _statistics(cells, numbers.to_numpy(float)), numbers.fillna(0)
+    statistics, numbers = _statistics(cells, numbers), numbers.fillna(0)
     # Rounded, so that floating-point dust does not pass for precision.
     steps = [np.diff(np.unique(numbers[n].round(10))).min(initial=np.inf) for n in numbers]
     for rows in (numbers, numbers[::-1]):
@@ -43,10 +43,13 @@ def find_totals(cells: pd.DataFrame, numbers: pd.DataFrame, target: str) -> pd.I
     return cells.index[:0]
 
 
-def _statistics(cells: pd.DataFrame, values: np.ndarray) -> list[int]:
+def _statistics(cells: pd.DataFrame, numbers: pd.DataFrame) -> list[int]:
     """The foot from a statistic of all above it, or rows whose lone labels follow their groups."""
+    values, words = numbers.to_numpy(float), cells.drop(columns=list(numbers))
     for row in range(max(len(values) - LONGEST_FOOT, LONGEST_FOOT), len(values)):
-        if _chance_of_statistic(values[row], values[:row]) < 100 * COINCIDENCE:
+        if _chance_of_statistic(values[row], values[:row]) < 100 * COINCIDENCE and (
+            words.empty or not words.duplicated().iloc[row]  # or its gap was filled with the mean
+        ):
             return list(range(row, len(values)))
     for _, labels in cells.iloc[:, :10].items():
         ends = np.flatnonzero(~labels.duplicated(keep=False))

@@ -3,12 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import StackingClassifier, StackingRegressor
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV
 from sklearn.model_selection import GridSearchCV, TimeSeriesSplit
 
 import cvcompanion as cvc
+from cvcompanion.simulation import DriftingFarms
 from tests.core.test_assess import DAYS, ROWS, X, Y, few_refits, spy  # noqa: F401
 
 
@@ -81,3 +83,10 @@ def test_a_gap_is_left_before_every_test(spy, search, time, gap):  # noqa: F811
 def test_unusable_gaps(options, message):
     with pytest.raises(cvc.InputError, match=message):
         cvc.assess(Ridge(), X, Y, **options)
+
+
+def test_r_squared_through_time_is_neither_pulled_down_nor_vast():
+    steady = DriftingFarms(20, 10, step_sd=0, loss="r2")
+    study = cvc.coverage_study(steady, [cvc.assess], n_simulations=200, confidence_level=0.9, rng=0)
+    assert study.above.sum() <= stats.binom.isf(0.005, 200, 0.05)
+    assert study.low.min() > -100

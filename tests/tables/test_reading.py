@@ -179,6 +179,7 @@ def test_a_file_past_the_limit_is_refused(sales_file, monkeypatch):
         [*map(str, range(1000, 1060)), *(f"PC {n}" for n in range(20))],
         ["AA", "Aa", "aa"],
         ["1:10", "1:20", "1:40"],
+        [f"{hour:02}:00" for hour in range(24)] * 3,
         [*(f"{n}:30" for n in range(40)), "1:02:03"],
         ["2010-11", "2011-12", "2012-13"],
         ["AaBb", "AABB", "aabb", "CcDd"],
@@ -247,9 +248,15 @@ def test_one_doubtful_number_among_words_needs_no_option(read_cells):
 
 def test_a_code_of_nines_is_a_gap(read_cells, sales, sales_file):
     assert read_cells(["40", "-999", "260", "85"]).isna().tolist() == [False, True, False, False]
-    assert read_cells(["1", "2", "5", "99"]).isna().tolist() == [False, False, False, True]
+    assert read_cells(["1", "2", "5", "99"], gaps=["NA"]).isna().tolist() == [
+        False,
+        False,
+        False,
+        True,
+    ]
     for cells, options in [
         (["199", "299", "999"], {}),
+        (["0", "9", "19", "99", "999"], {}),
         (["-99", "-120", "40"], {}),
         (["1", "2", "99"], {"gaps": [""]}),
     ]:
@@ -279,3 +286,8 @@ def test_labels_that_are_written_once_for_their_rows_are_pointed_out(sales, sale
 def test_typed_durations_are_seconds(sales, tmp_path):
     sales.assign(wait=pd.to_timedelta(range(40), "min")).to_parquet(tmp_path / "a.parquet")
     assert list(read(tmp_path / "a.parquet")[0].wait) == list(range(0, 2400, 60))
+
+
+def test_a_frame_with_no_rows_is_refused(sales):
+    with pytest.raises(InputError, match="no rows"):
+        read(sales[:0])

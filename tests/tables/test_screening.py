@@ -56,6 +56,11 @@ def test_two_dates_whose_difference_is_the_target_are_left_out():
     assert list(screen(dates, stay)) == ["start", "end"]
 
 
+def test_the_date_of_a_meters_reading_stays():
+    days = pd.DataFrame({"day": pd.date_range("2020-01-01", periods=1000)})
+    assert screen(days, pd.Series(np.random.default_rng(0).normal(24, 0.5, 1000).cumsum())) == {}
+
+
 def test_relabelled_classes_are_left_out_and_near_copies_pointed_out():
     sold = text(rng.choice(["yes", "no"], N)).rename("sold")
     code = (sold == "yes").astype(float)

@@ -112,3 +112,9 @@ def test_a_last_row_that_only_looks_like_a_statistic_is_data():
     ratings.iloc[-1] = 3
     cells = ratings.assign(name=[*map(str, range(199)), "Max Weber"]).iloc[:, ::-1]
     assert find_totals(cells, ratings, 0).empty
+
+
+def test_last_rows_that_were_filled_with_the_mean_are_data(sales):
+    frame = sales[["region", "price"]].copy()
+    frame.loc[36:, "price"] = frame.price[:36].mean()
+    assert len(read(frame)[0]) == len(frame)
