@@ -124,8 +124,8 @@ def _is_data(header: Row, cells: pd.DataFrame) -> bool:
 
 def _is_subheading(cells: pd.DataFrame) -> bool:
     """A row of units or questions has no number, and no word that the rows below it use."""
-    below = {n: cells[n].iloc[1:] for n in _filled(cells.iloc[0].fillna(""))}
-    if any(re.match(r"\W*\d", str(c := cells[n].iloc[0])) or c in set(below[n]) for n in below):
+    first, below = cells.iloc[0], {n: cells[n].iloc[1:] for n in _filled(cells.iloc[0].fillna(""))}
+    if any(re.match(r"\W*\d", str(first[n])) or first[n] in set(below[n]) for n in below):
         return False
     return sum(_is_numeric(own) or own.nunique() < len(own) / 4 for own in below.values()) > 1
 

@@ -1,16 +1,10 @@
 """Find the columns that give the target away, or that a model cannot learn from."""
 
-import warnings
-from typing import Any
-
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import orthogonal_mp_gram
-from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
-from cvcompanion.checks import listing
-from cvcompanion.tables.encoding import as_numbers
+from cvcompanion.tables.formulas import log, parts_of_target
 from cvcompanion.tables.layout import UNNAMED
 
 # What a column alone leaves unexplained: of the variance of the target's ranks, or of the mistakes
@@ -18,7 +12,6 @@ from cvcompanion.tables.layout import UNNAMED
 # it is pointed out. An honest dose or year leaves about 1%, and an iris's petals 5%.
 LIMITS = {"numbers": (0.001, 0.02), "classes": (0.02, 0.1)}
 FEWEST_ROWS_AS_PROOF, MOST_ROWS = 10, 20_000
-_FORMULA_TOLERANCE = 1e-3  # allows for a total that was rounded after it was computed
 
 
 def screen(features: pd.DataFrame, target: pd.Series) -> tuple[dict[str, str], dict[str, str]]:
@@ -34,18 +27,8 @@ def screen(features: pd.DataFrame, target: pd.Series) -> tuple[dict[str, str], d
             reasons[name] = "gives the target away"
         elif left <= is_close:
             notes[name] = f"{name!r} all but gives the target away; is it known beforehand?"
-    numbers = features.iloc[rows].drop(columns=list(reasons)).select_dtypes(exclude=object)
-    dates, numbers = list(numbers.select_dtypes(exclude=float)), numbers.apply(as_numbers)
-    if target.dtype == float:  # a date alone explains a meter's reading, and honestly
-        numbers = numbers.drop(
-            columns=[n for n in dates if _terms(numbers[[n]], target.iloc[rows])]
-        )
-    formulas = {"sum or difference": lambda values: values, "product or ratio": _log}
-    for formula, on_scale in formulas.items() if target.dtype == float else ():
-        while terms := _terms(on_scale(numbers), on_scale(target.iloc[rows])):
-            how = f", which is a {formula} of {listing(terms)}; --drop one to use the rest"
-            reasons |= dict.fromkeys(terms, f"gives the target away{how if terms[1:] else ''}")
-            numbers = numbers.drop(columns=terms)
+    if target.dtype == float:
+        reasons |= parts_of_target(features.iloc[rows].drop(columns=[*reasons]), target.iloc[rows])
     return reasons, notes
 
 
@@ -112,30 +95,6 @@ def _unexplained(column: pd.Series, target: pd.Series) -> float:
         return np.mean((ranks - others) ** 2) / ranks.var(ddof=0)
     if column.dtype == float and abs(np.corrcoef(target.rank(), range(len(target)))[0, 1]) > 0.95:
         # Any two series that rise down the file share their ranks. A copy shares the shape too.
-        shapes = pd.concat([column, _log(column), target, _log(target)], axis=1).corr()
+        shapes = pd.concat([column, log(column), target, log(target)], axis=1).corr()
         return 1 - (shapes.iloc[:2, 2:] ** 2).max(axis=None)
     return 1 - ranks.corr(pd.Series(x).rank()) ** 2
-
-
-def _terms(numbers: pd.DataFrame, target: pd.Series) -> list[str]:
-    """A few columns whose weighted sum is the target, and of which none can be spared."""
-    numbers = numbers.loc[:, numbers.notna().mean() > 0.9]
-    table = pd.concat([numbers, target], axis=1).dropna()
-    if len(table) < numbers.shape[1] + FEWEST_ROWS_AS_PROOF or table.iloc[:, -1].nunique() < 2:
-        return []
-    standard = StandardScaler().fit_transform(table.to_numpy())
-    x, y = standard[:, :-1], standard[:, -1]
-    gram, along = x.T @ x / len(y), x.T @ y / len(y)
-    residual = np.std(y - x @ np.linalg.lstsq(gram, along, rcond=1e-12)[0]) + 1e-7
-    if residual > _FORMULA_TOLERANCE:
-        return []
-    with warnings.catch_warnings(action="ignore"):  # of columns that repeat others
-        weights = orthogonal_mp_gram(gram, along, tol=4 * residual**2, norms_squared=np.ones(1))
-    weights, parts = np.ravel(weights), np.flatnonzero(weights)
-    lost_without = np.abs(weights[parts]) / np.linalg.inv(gram[parts][:, parts]).diagonal() ** 0.5
-    in_any_unit = gram[parts[lost_without > 10 * residual]] ** 2 > 1 - _FORMULA_TOLERANCE**2
-    return list(numbers.columns[in_any_unit.any(axis=0)])
-
-
-def _log(values: Any) -> Any:
-    return np.log(values.where(values > 0))

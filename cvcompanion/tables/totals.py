@@ -47,9 +47,9 @@ def _statistics(cells: pd.DataFrame, numbers: pd.DataFrame) -> list[int]:
     """The foot from a statistic of all above it, or rows whose lone labels follow their groups."""
     values, words = numbers.to_numpy(float), cells.drop(columns=list(numbers))
     for row in range(max(len(values) - LONGEST_FOOT, LONGEST_FOOT), len(values)):
-        if _chance_of_statistic(values[row], values[:row]) < 100 * COINCIDENCE and (
-            words.empty or not words.duplicated().iloc[row]  # or its gap was filled with the mean
-        ):
+        is_statistic = _chance_of_statistic(values[row], values[:row]) < 100 * COINCIDENCE
+        # A row with the usual labels is data, whose gaps were filled with the mean.
+        if is_statistic and (words.empty or not words.duplicated().iloc[row]):
             return list(range(row, len(values)))
     for _, labels in cells.iloc[:, :10].items():
         ends = np.flatnonzero(~labels.duplicated(keep=False))
