@@ -17,7 +17,8 @@ SPARE_ROWS = 10  # beyond one for each column, since fewer fit anything
 
 def parts_of_target(features: pd.DataFrame, target: pd.Series) -> dict[str, str]:
     """Return each part's reason to be left out."""
-    numbers, reasons = features.select_dtypes(exclude=object).apply(as_numbers), {}
+    reasons: dict[str, str] = {}
+    numbers = features.select_dtypes(exclude=object).apply(as_numbers)
     # A date alone explains a meter's reading, and honestly.
     dates = features.select_dtypes(exclude=[object, float])
     numbers = numbers.drop(columns=[name for name in dates if _terms(numbers[[name]], target)])
