@@ -89,16 +89,18 @@ def plain_estimate(frame: pd.DataFrame, target: str, found: TableAssessment) -> 
     frame = frame.replace([np.inf, -np.inf], np.nan).dropna(subset=[target])
     X = frame[[name for name in frame if " ".join(name.split()) in found.columns_used]].copy()
     for name in (name for name, kind in found.columns_used.items() if kind == "dates"):
-        X[name] = pd.to_datetime(X[name], format="mixed", utc=True, errors="coerce").map(
-            pd.Timestamp.timestamp, "ignore"
-        )
+        dates = pd.to_datetime(X[name], format="mixed", utc=True, errors="coerce")
+        X[name] = (dates - dates.min()).dt.total_seconds()
     numbers = [name for name in X if is_numeric(X[name])]
     labels = [name for name in X if name not in numbers]
-    X[labels] = X[labels].astype(str)
+    for name in labels:  # among equally common categories, the command takes the first it meets
+        text = X[name].astype(str).fillna("nan")
+        commonest = text.value_counts(sort=False).nlargest(50).index
+        X[name] = text.where(text.isin(commonest), "the rest")
     columns = make_column_transformer(
         (make_pipeline(StandardScaler(), SimpleImputer()), numbers),
         (MissingIndicator(error_on_new=False), numbers),
-        (OneHotEncoder(handle_unknown="ignore", max_categories=51, sparse_output=False), labels),
+        (OneHotEncoder(handle_unknown="ignore", sparse_output=False), labels),
     )
     y, folds = frame[target], RepeatedKFold(n_splits=10, n_repeats=2, random_state=0)
     if is_numeric(y) and y.nunique() > 2:

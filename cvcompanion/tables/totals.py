@@ -37,7 +37,7 @@ def find_totals(cells: pd.DataFrame, numbers: pd.DataFrame, target: str) -> pd.I
     for key in [np.zeros(len(y)), *(pd.factorize(c)[0] for _, c in cells.iloc[:, :10].items())]:
         n_parts = (y > 0).groupby(key).transform("sum") - 1
         is_half = np.isclose(2 * y, y.groupby(key).transform("sum"), 1e-5, 0) & (n_parts > 1)
-        chance = (1 / (n_parts**2 * y.nunique()))[is_half].prod()
+        chance = (1 / (n_parts**2 * y.nunique()))[is_half].groupby(y).max().prod()
         if is_half.sum() >= 0.9 * (key.max() + 1) and chance < 100 * COINCIDENCE:
             return cells.index[is_half]
     return cells.index[:0]
@@ -106,5 +106,6 @@ def _closing_runs(values: np.ndarray, steps: np.ndarray) -> list[int]:
             break
         else:
             window *= 4
-    is_whole = len(values) - start <= 1 and np.prod(list(chances.values())) < 100 * COINCIDENCE
+    # A pattern that repeats, such as visits 1, 2, 3, is one coincidence and not many.
+    is_whole = len(values) - start <= 1 and np.prod([*{*chances.values()}]) < 100 * COINCIDENCE
     return [row for row, chance in chances.items() if is_whole or chance < COINCIDENCE]

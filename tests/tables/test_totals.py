@@ -118,3 +118,12 @@ def test_last_rows_that_were_filled_with_the_mean_are_data(sales):
     frame = sales[["region", "price"]].copy()
     frame.loc[36:, "price"] = frame.price[:36].mean()
     assert len(read(frame)[0]) == len(frame)
+
+
+@pytest.mark.parametrize("pattern", [[1, 2, 3], [3, 2, 1], [5, 10, 15], [0, 1, 2, 3], [1, 1, 2]])
+@pytest.mark.parametrize("target", ["visit", "weight"])
+def test_a_design_that_repeats_is_not_a_run_of_totals(pattern, target):
+    n = 300 * len(pattern)
+    frame = pd.DataFrame({"person": np.arange(n) // len(pattern), "visit": np.resize(pattern, n)})
+    frame = frame.assign(weight=np.random.default_rng(0).normal(70, 9, n).round(1)).astype(float)
+    assert find_totals(frame, frame, target).empty
