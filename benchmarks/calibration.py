@@ -152,7 +152,7 @@ def alone(name: str, case: Case, share: float) -> dict[str, str]:
         "Scenario": name,
         "90%": misses(ours),
         "Width": f"{ours.median_width / ours.fixed_width:.2f}",
-        "Bias": f"{ours.bias:+.2g}",
+        "Bias": f"{ours.bias:+,.4g}",
         "95%": misses(found.loc["assess 95"]),
     }
 

@@ -102,9 +102,11 @@ def _of_a_ratio(evidence: Evidence, measure: Measure, level: Level, unseen: floa
 
 
 def _of_a_difference(evidence: Evidence, measure: Measure, level: Level, unseen: float) -> Ends:
-    """Each end reaches at least as far as when both models' errors lie at that end of their own."""
-    low, high = _skewed_ends(evidence, level, (0, 0), (evidence.df, evidence.df))
-    if evidence.parts:
+    """Either model may have a wild row yet to come, so skewness never pulls an end in."""
+    lean = _skewness(evidence.by_unit) / np.sqrt(len(evidence.by_unit))
+    down, up = (_reach(level, evidence.df, x) for x in np.maximum(evidence.leans, [-lean, lean]))
+    low, high = evidence.cost + evidence.standard_error * np.array([-down, up])
+    if evidence.parts:  # both errors may lie at the same end of their own intervals
         first, second = (_own_ends(part, measure.of_one_model, level) for part in evidence.parts)
         low, high = min(low, first[0] - second[0]), max(high, first[1] - second[1])
     if measure.counts_mistakes and evidence.by_unit.any():
