@@ -7,11 +7,11 @@ from sklearn.datasets import load_iris
 from cvcompanion.tables import assess_table
 from cvcompanion.tables.screening import screen as reasons_and_notes
 
-rng = np.random.default_rng(1)
+RNG = np.random.default_rng(1)
 N = 200
-AREA = rng.permutation(np.arange(500.0, 500 + 7 * N, 7))
-PRICE = pd.Series((100 * AREA + rng.uniform(0, 90_000, N)).round(), name="price")
-HONEST = pd.DataFrame({"area": AREA, "rooms": rng.integers(1, 6, N).astype(float)})
+AREA = RNG.permutation(np.arange(500.0, 500 + 7 * N, 7))
+PRICE = pd.Series((100 * AREA + RNG.uniform(0, 90_000, N)).round(), name="price")
+HONEST = pd.DataFrame({"area": AREA, "rooms": RNG.integers(1, 6, N).astype(float)})
 
 
 def screen(features, target):
@@ -25,7 +25,7 @@ def text(values):
 @pytest.mark.parametrize(
     ("name", "column", "reason"),
     [
-        ("n", rng.permutation(N).astype(float), "numbers the rows"),
+        ("n", RNG.permutation(N).astype(float), "numbers the rows"),
         ("rank", 7 * PRICE.rank(method="first"), "gives the target away"),
         ("remark", text([f"sold to buyer number {i % 150}" for i in range(N)]), "free text"),
         ("address", text([f"house {i}" for i in range(N)]), "identifier"),
@@ -44,14 +44,14 @@ def test_only_the_useless_or_leaking_column_is_left_out(name, column, reason):
 
 
 def test_parts_of_the_target_are_left_out():
-    land = (PRICE * rng.uniform(0.1, 0.9, N)).round()
+    land = (PRICE * RNG.uniform(0.1, 0.9, N)).round()
     assert list(screen(HONEST.assign(land=land, house=PRICE - land), PRICE)) == ["land", "house"]
     assert list(screen(HONEST.assign(rate=(PRICE / AREA).round(2)), PRICE)) == ["area", "rate"]
 
 
 def test_two_dates_whose_difference_is_the_target_are_left_out():
-    stay = pd.Series(rng.integers(1, 20, N).astype(float))
-    start = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 90, N), "D")
+    stay = pd.Series(RNG.integers(1, 20, N).astype(float))
+    start = pd.Timestamp("2024-01-01") + pd.to_timedelta(RNG.integers(0, 90, N), "D")
     dates = HONEST.assign(start=start, end=start + pd.to_timedelta(stay, "D"))
     assert list(screen(dates, stay)) == ["start", "end"]
 
@@ -62,7 +62,7 @@ def test_the_date_of_a_meters_reading_stays():
 
 
 def test_relabelled_classes_are_left_out_and_near_copies_pointed_out():
-    sold = text(rng.choice(["yes", "no"], N)).rename("sold")
+    sold = text(RNG.choice(["yes", "no"], N)).rename("sold")
     code = (sold == "yes").astype(float)
     assert screen(HONEST.assign(code=code), sold) == {"code": "gives the target away"}
     code[:6] = 1 - code[:6]
@@ -74,10 +74,10 @@ def test_relabelled_classes_are_left_out_and_near_copies_pointed_out():
 def test_strong_honest_predictors_stay():
     iris = load_iris(as_frame=True)
     assert screen(iris.data, iris.target) == {}
-    census = pd.Series(np.cumsum(rng.uniform(1, 9, 30)) ** 2)
+    census = pd.Series(np.cumsum(RNG.uniform(1, 9, 30)) ** 2)
     assert screen(pd.DataFrame({"when": np.arange(1700.0, 2000, 10)}), census) == {}
     days = pd.DataFrame({"day": np.arange(1.0, N + 1)})
-    assert screen(days, days.day + rng.normal(0, 20, N)) == {}
+    assert screen(days, days.day + RNG.normal(0, 20, N)) == {}
 
 
 def test_the_return_that_defines_a_markets_direction_is_left_out():
@@ -89,23 +89,23 @@ def test_the_return_that_defines_a_markets_direction_is_left_out():
 
 def test_a_serial_number_in_a_file_sorted_in_batches_is_left_out():
     classes = text(np.tile(np.repeat(["a", "b"], 20), 5))
-    serial = pd.DataFrame({"customer": np.cumsum(rng.integers(1, 30, N)).astype(float)})
+    serial = pd.DataFrame({"customer": np.cumsum(RNG.integers(1, 30, N)).astype(float)})
     assert "sorted by the target" in screen(serial, classes)["customer"]
-    assert screen(serial, text(rng.permutation(classes))) == {}
+    assert screen(serial, text(RNG.permutation(classes))) == {}
 
 
 def test_a_wide_table_is_not_taken_for_a_formula():
-    wide = pd.DataFrame(rng.normal(size=(N, N + 5))).add_prefix("x")
+    wide = pd.DataFrame(RNG.normal(size=(N, N + 5))).add_prefix("x")
     assert screen(wide, PRICE) == {}
 
 
 def test_a_near_copy_of_a_part_stays_and_an_exact_copy_goes():
-    land = (PRICE * rng.uniform(0.1, 0.9, N)).round()
-    parts = HONEST.assign(land=land, house=PRICE - land, guess=land + rng.normal(0, 300, N))
+    land = (PRICE * RNG.uniform(0.1, 0.9, N)).round()
+    parts = HONEST.assign(land=land, house=PRICE - land, guess=land + RNG.normal(0, 300, N))
     assert set(screen(parts.assign(cents=100 * land), PRICE)) == {"land", "house", "cents"}
 
 
 def test_series_that_rise_together_stay_and_a_copy_of_one_goes():
-    money, output = np.exp(np.cumsum(rng.exponential(0.02, (2, 60)), axis=1))
+    money, output = np.exp(np.cumsum(RNG.exponential(0.02, (2, 60)), axis=1))
     columns = pd.DataFrame({"money": money, "logged": np.log(output), "doubled": 2 * output})
     assert set(screen(columns, pd.Series(output))) == {"logged", "doubled"}
