@@ -1,4 +1,4 @@
-"""Cases written after the method was fixed. One that guides a change moves to populations.py."""
+"""Cases that have guided no change to the method. One that does moves to populations.py."""
 
 from pathlib import Path
 

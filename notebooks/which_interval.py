@@ -265,9 +265,8 @@ cvc.assess(quadratic, acres, mistyped, loss="rmse", rng=seed)
 # tuned to](../docs/calibration.md#held-out) it keeps close to its promise in most cases, and
 # strays furthest on the two that run through time.
 #
-# Three lesser faults remain. It can be too pessimistic about forests, boosted trees and tuned
-# models. It misses above too often when there are only a few groups, of very unequal sizes. And
-# with nearly as many features as rows, `compare` is too kind to least squares.
+# Two lesser faults remain. It can be too pessimistic about forests, boosted trees and tuned
+# models. And it misses above too often when there are only a few groups, of very unequal sizes.
 #
 # ## See for yourself
 #
