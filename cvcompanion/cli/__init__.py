@@ -1,7 +1,6 @@
 """The ``cvcompanion`` command: arguments in, one call out."""
 
 import argparse
-import os
 import sys
 from collections.abc import Sequence
 
@@ -21,9 +20,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser.parse_args(argv)
     try:
         arguments.run(arguments)
-    except BrokenPipeError:  # whoever was reading, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exiting would flush
-        return 141
     except (CvcompanionError, OSError) as error:
         print(f"cvcompanion: {error}", file=sys.stderr)
         return 1

@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -100,7 +101,10 @@ def _assess(arguments: argparse.Namespace) -> None:
             raise InputError(_OPTIONS.get(first, first) + space + rest) from error
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every console can show every name
-    print(assessment.to_json() if as_json else assessment, flush=True)
+    try:
+        print(assessment.to_json() if as_json else assessment, flush=True)
+    except BrokenPipeError:  # a reader such as `head` has seen enough; exiting would flush again
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     if report:
         options["seed"] = assessment.seed  # the chapter has a default of its own
         write_report(report, path, **options)

@@ -194,4 +194,4 @@ def test_a_reader_that_stops_early_causes_no_complaint(sales_file):
     command = [sys.executable, "-m", "cvcompanion", "assess", sales_file, "--target", "price"]
     done = subprocess.run(command, stdout=output, stderr=subprocess.PIPE, check=False)
     os.close(output)
-    assert (done.returncode, done.stderr) == (141, b"")
+    assert (done.returncode, done.stderr) == (0, b"")
