@@ -33,7 +33,7 @@ def parts_of_target(features: pd.DataFrame, target: pd.Series) -> dict[str, str]
 def _terms(numbers: pd.DataFrame, target: pd.Series) -> list[str]:
     """A few columns whose weighted sum is the target, and of which none can be spared."""
     numbers = numbers.loc[:, numbers.notna().mean() > 0.9]
-    table = pd.concat([numbers, target], axis=1).dropna()
+    table = numbers.set_axis(range(numbers.shape[1]), axis=1).assign(target=target).dropna()
     if len(table) < numbers.shape[1] + SPARE_ROWS or table.iloc[:, -1].nunique() < 2:
         return []
     standard = StandardScaler().fit_transform(table.to_numpy())

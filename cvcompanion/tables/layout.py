@@ -124,7 +124,8 @@ def _is_data(header: Row, cells: pd.DataFrame) -> bool:
 
 def _is_subheading(cells: pd.DataFrame) -> bool:
     """A row of units or questions has no number, and no word that the rows below it use."""
-    first, below = cells.iloc[0], {n: cells[n].iloc[1:] for n in _filled(cells.iloc[0].fillna(""))}
+    first = cells.iloc[0].dropna()
+    below = {n: cells[n].iloc[1:] for n in first.index[_filled(first)]}
     if any(re.match(r"\W*\d", str(first[n])) or first[n] in set(below[n]) for n in below):
         return False
     return sum(_is_numeric(own) or own.nunique() < len(own) / 4 for own in below.values()) > 1
