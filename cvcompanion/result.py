@@ -18,15 +18,20 @@ class Interval:
 
     Attributes
     ----------
-    estimate, low, high : float
-        The estimate and the interval's ends, in the units of the loss. The open end of a
-        one-sided interval is the end of the loss's range.
+    estimate : float
+        The best single figure, in the units of the loss.
+    low : float
+        The lower end. The open end of a one-sided interval is the end of the loss's range.
+    high : float
+        The upper end.
     standard_error : float
         In the same units. Some intervals are not symmetric, so use the ends as they are.
     confidence_level : float
         The share of data sets on which the interval is meant to hold the true error.
-    method, loss : str
-        The function that made the interval, and the loss's name.
+    method : str
+        The function that made the interval.
+    loss : str
+        The loss's name.
     target : str
         In words, which error this is an interval for.
     n_fits : int

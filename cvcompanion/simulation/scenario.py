@@ -24,8 +24,10 @@ class Sample:
 
     Attributes
     ----------
-    X, y
-        Features and responses.
+    X : array
+        The features.
+    y : array
+        The responses.
     true_error : callable
         Takes a fitted model and returns its expected loss on a new row.
     structure : dict
