@@ -13,8 +13,8 @@ from cvcompanion.measures.names import check_name, is_for_classes, side_of_limit
 from cvcompanion.progress import collecting_warnings
 from cvcompanion.tables.cells import read_numbers
 from cvcompanion.tables.columns import Hints, type_columns
-from cvcompanion.tables.layout import find_column, same_names
 from cvcompanion.tables.models import NAMED_MODELS, import_model, make_models, model_notes
+from cvcompanion.tables.names import find_column, same_names
 from cvcompanion.tables.reading import read_table
 from cvcompanion.tables.result import KINDS, TableAssessment
 from cvcompanion.tables.screening import screen
@@ -86,7 +86,7 @@ def assess_table(
         why = "".join(f"; {name!r} {why}" for name, why in list(left_out.items())[:3])
         raise InputError(f"no column is left to predict from{why} (--keep uses one anyway)")
     remarked = [*remarks.items(), *doubts.items(), *model_notes(features, y)]
-    notes = table.notes + [note for name, note in remarked if name not in left_out]
+    notes = table.notes + [note for name, note in remarked if note and name not in left_out]
 
     estimators, X = make_models(own, features, bool(classes))
     named_class = same_names(str(positive), list(classes)) if positive is not None else []

@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Iterable
 from datetime import timedelta
 from decimal import Decimal
-from numbers import Integral, Real
 from typing import Any
 from unicodedata import normalize
 
@@ -35,10 +34,9 @@ def matching(pattern: str, cells: Iterable[object]) -> list[str]:
 def tidy(column: pd.Series, gaps: Collection[str]) -> pd.Series:
     """Keep the numbers that the file itself typed, make the rest text, and blank out the gaps."""
 
-    def one(cell: Any) -> object:
+    def one(cell: Any) -> float | str:
         cell = cell.total_seconds() if isinstance(cell, timedelta) else cell
-        is_exact = not (isinstance(cell, Integral) and abs(int(cell)) > 2**53)
-        is_number = isinstance(cell, Real | Decimal) and not isinstance(cell, bool) and is_exact
+        is_number = isinstance(cell, float | Decimal) or (type(cell) is int and abs(cell) < 2**53)
         return float(cell) if is_number else " ".join(normalize("NFC", str(cell)).split())
 
     is_nested = not all(map(pd.api.types.is_hashable, column.dropna().head(100)))

@@ -4,7 +4,7 @@ import csv
 import io
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import chardet
 import clevercsv
@@ -14,7 +14,8 @@ import python_calamine
 
 from cvcompanion.checks import check_choice, check_limit, listing
 from cvcompanion.errors import InputError
-from cvcompanion.tables.layout import Table, same_names, table_from_frame, table_from_rows
+from cvcompanion.tables.layout import lay_out
+from cvcompanion.tables.names import column_names, same_names
 
 MAX_MEGABYTES, MAX_CELLS = 200, 50_000_000
 _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
@@ -23,12 +24,18 @@ _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
 _SNIFFED_LINES = 40
 
 
+class Table(NamedTuple):
+    cells: pd.DataFrame  # as the file holds them, by the row numbers that an editor shows
+    notes: list[str]
+    delimiter: str = ""
+
+
 def read_table(
     source: Any, target: str, sheet: str | None, encoding: str | None, header: int | None
 ) -> Table:
     """Read a frame or a path; from a workbook, the named sheet or the longest with the target."""
     if isinstance(source, pd.DataFrame):
-        return table_from_frame(source)
+        return _read_frame(source)
     if not (path := Path(source)).is_file():
         raise InputError(f"there is no file {str(path)!r}")
     check_limit(path.stat().st_size / 10**6, MAX_MEGABYTES, "MB")
@@ -41,14 +48,22 @@ def read_table(
         if suffix in (".parquet", ".pq"):
             shape = pyarrow.parquet.read_metadata(path)
             check_limit(shape.num_rows * shape.num_columns, MAX_CELLS, "cells")
-            return table_from_frame(pd.read_parquet(path, dtype_backend="numpy_nullable"))
+            return _read_frame(pd.read_parquet(path, dtype_backend="numpy_nullable"))
     except (python_calamine.CalamineError, pyarrow.ArrowException) as error:
         cause = str(error).partition("\n")[0]
         raise InputError(f"{path.name!r} is not a readable {suffix} file: {cause}") from error
-    return _read_text(path, encoding, header)
+    return _read_text(path, target, encoding, header)
 
 
-def _read_text(path: Path, encoding: str | None, header: int | None) -> Table:
+def _read_frame(frame: pd.DataFrame) -> Table:
+    """Take a frame's rows by position, and a named index as a column."""
+    if frame.empty:
+        raise InputError("the table has no rows, or no columns")
+    frame = frame.reset_index([name for name in frame.index.names if name not in (None, *frame)])
+    return Table(frame.set_axis(column_names(frame), axis=1).set_axis(range(1, len(frame) + 1)), [])
+
+
+def _read_text(path: Path, target: str, encoding: str | None, header: int | None) -> Table:
     content = path.read_bytes()
     found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
     try:
@@ -67,7 +82,7 @@ def _read_text(path: Path, encoding: str | None, header: int | None) -> Table:
             rows[line], line = list(map(sys.intern, cells)), reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"row {line} cannot be read ({error}); check its quotes") from error
-    return table_from_rows(rows, header)._replace(delimiter=delimiter)
+    return Table(*lay_out(rows, target, header), delimiter)
 
 
 def _read_workbook(path: Path, target: str, wanted: str | None, header: int | None) -> Table:
@@ -89,7 +104,7 @@ def _read_workbook(path: Path, target: str, wanted: str | None, header: int | No
         return bool(same_names(target, top)), is_shown, len(sheets[name])
 
     chosen = max(sheets, key=promise)
-    table = table_from_rows(dict(enumerate(sheets[chosen], start=1)), header)
+    table = Table(*lay_out(dict(enumerate(sheets[chosen], start=1)), target, header))
     if len(sheets) > 1:
         table.notes.append(f"Read sheet {chosen!r} of {listing(names)}; --sheet picks another.")
     return table

@@ -5,7 +5,7 @@ import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
 from cvcompanion.tables.formulas import log, parts_of_target
-from cvcompanion.tables.layout import UNNAMED
+from cvcompanion.tables.names import UNNAMED
 
 # What a column alone leaves unexplained: of the variance of the target's ranks, or of the mistakes
 # made by guessing the commonest class. Under the first figure it is left out, and under the second

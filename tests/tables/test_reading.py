@@ -57,7 +57,7 @@ def test_titles_blank_rows_and_totals_are_not_data(sales, sales_file):
     frame, notes = read(sales_file)
     assert_same(frame, sales)
     assert notes == [
-        "Took row 4 for the header, and skipped 2 rows above.",
+        "Skipped titles, units or footnotes: row 1, 2.",
         "Skipped what sums up other rows: row 46.",
     ]
 
@@ -147,7 +147,7 @@ def test_categories_are_merged_by_spelling_and_none_is_one(read_cells):
         ("a.csv", b"\n \n", "is empty"),
         ("a.csv", b"x,price\n", "no rows"),
         ("a.csv", b"price\n1\n2\n", "one column"),
-        ("a.csv", b"x,x,price\n1,2,3\n", "2 columns are called 'x'"),
+        ("a.csv", b"x,x,price\n1,2,3\n4,5,6\n", "2 columns are called 'x'"),
         ("a.csv", b"x,y,price\n1,2,3\n4,5,6\n7,8\n", "row 4 has 2 cells"),
         ("a.csv", b"x,y,price\n1,2,3\n4,5,6\n7,8,9,10\n", "row 4 has 4 cells"),
         ("a.csv", b'x,price\n1,2\n"3,4\n5,6\n', "row 3 cannot be read"),
@@ -180,7 +180,7 @@ def test_a_file_past_the_limit_is_refused(sales_file, monkeypatch):
         ["AA", "Aa", "aa"],
         ["1:10", "1:20", "1:40"],
         [f"{hour:02}:00" for hour in range(24)] * 3,
-        [*(f"{n}:30" for n in range(40)), "1:02:03"],
+        [*(f"{n}:30" for n in range(40)), *(f"1:{n}:30" for n in range(10, 30))],
         ["2010-11", "2011-12", "2012-13"],
         ["AaBb", "AABB", "aabb", "CcDd"],
         ["1.2.10", "1.3.11", "2.1.10"],
@@ -235,10 +235,21 @@ def test_a_parquet_file_with_lists_and_bytes(sales, tmp_path):
     assert_same(read(tmp_path / "a.parquet")[0][list(sales)], sales)
 
 
-def test_a_header_of_years_may_skip_one(tmp_path):
-    years = [year for year in range(1985, 2000) if year != 1993]
-    pd.DataFrame(np.ones((3, len(years))), columns=years).to_csv(tmp_path / "a.csv", index=False)
-    assert list(read(tmp_path / "a.csv")[0]) == list(map(str, years))
+@pytest.mark.parametrize("names", [["1985", "1986", "1988"], ["2020-11", "2020-12", "2021-01"]])
+def test_a_header_may_be_years_or_months(tmp_path, names):
+    pd.DataFrame(np.ones((3, 3)), columns=names).to_csv(tmp_path / "a.csv", index=False)
+    assert list(read(tmp_path / "a.csv")[0]) == names
+
+
+def test_of_two_full_rows_the_header_is_the_one_with_the_target(sales, sales_file):
+    sales_file.write_text("When,Where,Land,Land,Money\n" + sales_file.read_text())
+    assert_same(read(sales_file)[0], sales)
+
+
+def test_another_column_settles_the_order_of_dates(sales, sales_file):
+    sales.insert(0, "listed", sales.sold.dt.to_period("M").dt.to_timestamp())
+    sales.to_csv(sales_file, index=False, date_format="%m/%d/%Y")
+    assert_same(read(sales_file)[0], sales)
 
 
 def test_one_doubtful_number_among_words_needs_no_option(read_cells):
@@ -246,24 +257,19 @@ def test_one_doubtful_number_among_words_needs_no_option(read_cells):
     assert list(read_cells(cells, ";")) == cells
 
 
-def test_a_code_of_nines_is_a_gap(read_cells, sales, sales_file):
-    assert read_cells(["40", "-999", "260", "85"]).isna().tolist() == [False, True, False, False]
-    assert read_cells(["1", "2", "5", "99"], gaps=["NA"]).isna().tolist() == [
-        False,
-        False,
-        False,
-        True,
-    ]
-    for cells, options in [
-        (["199", "299", "999"], {}),
-        (["0", "9", "19", "99", "999"], {}),
-        (["-99", "-120", "40"], {}),
-        (["1", "2", "99"], {"gaps": [""]}),
-    ]:
-        assert read_cells(cells, **options).tolist() == list(map(float, cells))
-    sales.assign(price=sales.price.mask(sales.index < 3, -999)).to_csv(sales_file, index=False)
-    with pytest.raises(InputError, match="--gaps -999 to leave them out"):
-        read(sales_file)
+@pytest.mark.parametrize("cells", [["40", "-999", "260", "85"], ["1", "99", "2", "5"]])
+def test_a_code_of_nines_could_be_a_gap(read_cells, cells):
+    with pytest.raises(InputError, match=f"--gaps {cells[1]} to make it a gap"):
+        read_cells(cells, gaps=["NA"])
+    assert read_cells(cells, gaps=[cells[1]]).isna().tolist() == [False, True, False, False]
+    assert read_cells(cells, gaps=[""]).tolist() == list(map(float, cells))
+
+
+@pytest.mark.parametrize(
+    "cells", [["199", "299", "999"], ["0", "9", "19", "99", "999"], ["-99", "-120", "40"]]
+)
+def test_nines_that_are_like_the_other_values_are_numbers(read_cells, cells):
+    assert read_cells(cells).tolist() == list(map(float, cells))
 
 
 @pytest.mark.parametrize(
@@ -274,7 +280,7 @@ def test_units_and_questions_under_the_header_are_not_data(sales, sales_file, mo
     sales_file.write_text("\n".join([header, *more, *rows]))
     frame, notes = read(sales_file)
     assert_same(frame, sales)
-    assert notes[0] == "Skipped row 2, which is more of the header."
+    assert notes[0].startswith("Skipped titles, units or footnotes: row 2")
 
 
 def test_labels_that_are_written_once_for_their_rows_are_pointed_out(sales, sales_file):
