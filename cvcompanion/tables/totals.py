@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 CONVINCING = 1e4  # odds against luck; totals that stop short of the table's end need its square
 MOST_COLUMNS, LONGEST_FOOT = 10, 8
+FAIR = 0.5  # the odds of a row that proves nothing, but may be one of a series of totals
 _CLOSING = r"(?i)(grand |sub-?)?(totals?|sum|average|mean|median|count|std)\b.*|min|max|sd"
 
 
@@ -48,26 +49,25 @@ def _odds(measured: NDArray, due: NDArray, n_parts: NDArray, slip: float = 0.5) 
     """For each row, the odds against luck having put its cells so near to what is `due`."""
     values, unit, scope = measured
     miss, is_filled = np.abs(values - due), np.abs(values) > 0
-    is_match = is_filled & (miss <= unit * np.sqrt(n_parts) / 2)  # the parts may be rounded
+    is_match = is_filled & (miss <= unit * np.sqrt(n_parts + 0.5) / 2)  # the parts may be rounded
     by_cell = np.where(is_match, np.fmax(scope * (n_parts > 1) / (unit + 2 * miss) / 2, 1), slip)
     odds = by_cell.prod(axis=1, where=is_filled) / n_parts.max(axis=1, initial=1)
-    # The total of one row, or of a few small ones, proves nothing but may be one of a series.
-    return np.maximum(odds, 0.5 * (is_match == is_filled).all(axis=1)) * is_match.any(axis=1)
+    return np.maximum(odds, FAIR * (is_match == is_filled).all(axis=1)) * is_match.any(axis=1)
 
 
 def _closing_runs(measured: NDArray, statistic: str) -> list[int]:
     """Follow the rows that each hold the statistic of all those since the last such row."""
     subtotals: list[int] = []
     found: list[int] = []
-    values, proven = measured[0], 0
+    values, is_sum, proven = measured[0], statistic == "sum", 0
     start, reach, log_odds, bar = 0, len(values), 0.0, np.log(CONVINCING)
     while start + 1 < len(values) and log_odds > -bar:
         run = measured[:, start : start + reach]
         due = pd.DataFrame(run[0]).expanding().agg(statistic).shift().to_numpy()
         n_parts = np.cumsum(np.abs(run[0]) > 0, axis=0) - 1
         # A row of sums may hold a year or a rate too. Other statistics must hold in every cell.
-        odds = _odds(run, due, n_parts.clip(0), slip=0.5 * (statistic == "sum"))
-        if odds[row := int(odds.argmax())] < 0.5:
+        odds = _odds(run, due, n_parts.clip(0), slip=0.5 * is_sum)
+        if odds[row := int(odds.argmax())] < FAIR:
             if start + reach >= len(values):
                 break
             reach *= 4
@@ -77,8 +77,8 @@ def _closing_runs(measured: NDArray, statistic: str) -> list[int]:
         subtotals, found = [start + row, *subtotals[:200]], [*found, start + row]
         start, reach, log_odds = start + row + 1, 4 * row + 64, log_odds + np.log(odds[row])
         # A total of a higher level follows at once, and sums the last few subtotals.
-        due, n_parts = values[subtotals].cumsum(axis=0), np.c_[1 : len(subtotals) + 1]
-        while start < len(values) and _odds(measured[:, [start]], due, n_parts).max() >= 0.5:
+        sums = values[subtotals].cumsum(axis=0), np.c_[1 : len(subtotals) + 1]
+        while is_sum and start < len(values) and _odds(measured[:, [start]], *sums).max() >= FAIR:
             found, start = [*found, start], start + 1
         proven = len(found) if found[1:] and odds[row] > 1 and log_odds > 2 * bar else proven
     return found if start + 1 >= len(values) and log_odds > bar else found[:proven]
