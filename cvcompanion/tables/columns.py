@@ -7,6 +7,7 @@ if one explains every cell. If one explains most, the rest are slips, or show th
 from collections.abc import Collection
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from cvcompanion.checks import check_choice, listing
@@ -19,8 +20,8 @@ from cvcompanion.tables.totals import find_totals
 
 _CODE = r"0\d+|\d{16,}"  # as a number it would lose its zeros, or its last digits
 _AMOUNT = rf"(?i).*(([.,]\d|%|{CURRENCY}).*|\d ?(k|m|bn|[kcm]?[gml]|lbs?))|-?\d+"
-# Cells that custom does not settle: commas, money, 987 beside 1.234, and dates without dots.
-_OPEN = rf".*(\d,\d|{CURRENCY}).*|-?\d\d+|\D*\d\d?[-/].*"
+# Cells that custom does not settle: commas, money, and dates without dots.
+_OPEN = rf".*(\d,\d|{CURRENCY}).*|\D*\d\d?[-/].*"
 FEW_LABELS, FEW_STRAYS, RARE = 20, 3, 0.05
 MOST_SLOTS = 100  # times that recur are labels, and a day has 96 quarters of an hour
 
@@ -53,7 +54,7 @@ def type_columns(table: Table, hints: Hints) -> tuple[pd.DataFrame, dict[str, st
             is_exact, is_required = name in hints.categories, name in hints.required
             typed[name], notes[name] = read_labels(own, hints.gaps is None, is_exact, is_required)
         elif typed[name].dtype == float and "" not in (hints.gaps or ()):
-            check_nines(typed[name])
+            check_nines(own, typed[name])
     return pd.DataFrame(typed)[list(cells)], notes
 
 
@@ -68,13 +69,13 @@ def _readings(cells: pd.Series, hints: Hints) -> pd.DataFrame:
     values = numbers.iloc[:, 0]
     are_amounts = cells.name == hints.required[0] or ((values % 1).any() and values.notna().all())
     are_few = len(rows) <= max(FEW_LABELS, min(MOST_SLOTS, rows.sum() / 2))
-    are_slots = are_few and matching(".*:.*", values.dropna().index)
+    are_slots = (are_few or units.nunique() > 1) and matching(".*:.*", values.dropna().index[:1])
     if are_slots or (matching(_CODE, rows.index) and not are_amounts):
         return pd.DataFrame()
     # A bare number may stand beside a currency, but 0.45 beside 45% could mean two things.
     ranked = rows.groupby(units[values.notna()]).sum().sort_values(ascending=False).index
     usual = [*money[:1], ""] if (money := matching(CURRENCY, ranked)) else ranked[:1]
-    return numbers[units.isin(usual) | (values == 0)].reindex(rows.index)
+    return numbers[(units.isin(usual) | (values == 0)) & np.isfinite(values)].reindex(rows.index)
 
 
 def _fitting(readings: pd.DataFrame, rows: pd.Series, stated: str | None) -> pd.DataFrame:
@@ -89,7 +90,9 @@ def _settled(fitting: pd.DataFrame, name: str, proven: set[str], delimiter: str)
     """Where conventions disagree, the other columns decide, or else custom, or else the user."""
     doubtful = fitting.index[fitting.min(axis=1) < fitting.max(axis=1)]
     backed = (proven | {"."} if delimiter == "," else proven).intersection(fitting)
-    is_open = backed or (delimiter == ";" and "," in fitting) or matching(_OPEN, fitting.index)
+    # 1.234 may be thousands where semicolons are the custom, or if it stands beside 987.
+    is_large = "," in fitting and (delimiter == ";" or fitting.iloc[:, 0].idxmax() not in doubtful)
+    is_open = backed or is_large or matching(_OPEN, fitting.index)
     if len(doubtful) and len(backed) != 1 and is_open:
         choices = " or ".join(f"--{'decimal' if c in '.,' else 'dates'} {c}" for c in fitting)
         raise InputError(f"{doubtful[0]!r} in {name!r} has two readings; add {choices}")

@@ -42,13 +42,15 @@ def read_labels(
     return cells.astype(object).where(cells.isin(labels)), note
 
 
-def check_nines(values: pd.Series) -> None:
+def check_nines(cells: pd.Series, values: pd.Series) -> None:
     """Ask about a run of nines if nothing else is negative or near its size, and few end in 9."""
     code = int(max(values[values.abs().isin(_NINES)], key=abs, default=0))
     rest = values[values != code].dropna()
     is_apart = abs(code) > 4 * rest.abs().max() or code < 0 <= rest.min()
     if is_apart and rest.nunique() > 1 and (rest % 10 == 9).mean() < 0.5:
-        raise _in_doubt(code, values.name)
+        cell = cells[values == code].iloc[0]
+        if not matching(r".*[^-\d.,].*", [cell]):  # a code has no unit
+            raise _in_doubt(code, values.name)
 
 
 def _in_doubt(cell: object, name: object) -> InputError:

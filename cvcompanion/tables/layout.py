@@ -26,7 +26,7 @@ def lay_out(rows: Rows, target: str, stated: int | None) -> tuple[pd.DataFrame, 
     body = [n for n, row in rows.items() if n > start and row != header]
     ends = {*body[:SAMPLED_ROWS], *body[-SAMPLED_ROWS:]}
     seen = Counter(shape for number in ends for shape in _shapes(rows[number]))
-    words = [str(header[n]) for n, shape in _shapes(header) if not seen[n, shape]]
+    words = [str(header[n]) for n, shape in _shapes(header) if seen[n, shape] < 2]
     is_named = same_names(target, words) or _counts_up(header)
     if stated is None and len(words) < len(header) / 2 and not is_named:
         raise InputError(
@@ -37,7 +37,12 @@ def lay_out(rows: Rows, target: str, stated: int | None) -> tuple[pd.DataFrame, 
     def is_unlike_data(number: int) -> bool:
         return all(seen[shape] < 2 for shape in _shapes(rows[number]))
 
-    edges = {*takewhile(is_unlike_data, body), *takewhile(is_unlike_data, reversed(body))}
+    def is_footnote(number: int) -> bool:
+        (position, shape), *rest = _shapes(rows[number])
+        is_alone = not rest and position == _filled(header)[0] and " " in shape
+        return is_alone or (len(rest) + 1 < len(_filled(header)) and is_unlike_data(number))
+
+    edges = {*takewhile(is_unlike_data, body), *takewhile(is_footnote, reversed(body))}
     skipped = [n for n in rows if n < start or n in edges]
     notes = [f"Skipped titles, units or footnotes: row {listing(skipped)}."] if skipped else []
     return _cells(header, {n: rows[n] for n in body if n not in edges}), notes
@@ -79,4 +84,4 @@ def _filled(row: Iterable[object]) -> list[int]:
 
 def _shapes(row: Sequence[object]) -> list[tuple[int, str]]:
     """Each cell's position, and its text with a 9 for any number: "-1.5 kg" is like "7 kg"."""
-    return [(n, re.sub(r"\d[\W\d]*", "9", str(row[n]).strip("-+( "))) for n in _filled(row)]
+    return [(n, re.sub(r"\d[\W\d]*", "9", str(row[n]).strip("-+( $€£¥₹"))) for n in _filled(row)]

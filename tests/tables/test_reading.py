@@ -92,6 +92,7 @@ def test_parquet_keeps_its_types_and_named_index(sales, tmp_path):
         (["1 year", "9 years"], [1, 9]),
         (["1450 sq ft", "900 sq ft"], [1450, 900]),
         (["7 kg", "8kg", "0"], [7, 8, 0]),
+        (["$20", "$35", "$999"], [20, 35, 999]),
         (["1", "NA", "-", "#DIV/0!", ""], [1, np.nan, np.nan, np.nan, np.nan]),
     ],
 )
@@ -180,7 +181,7 @@ def test_a_file_past_the_limit_is_refused(sales_file, monkeypatch):
         ["AA", "Aa", "aa"],
         ["1:10", "1:20", "1:40"],
         [f"{hour:02}:00" for hour in range(24)] * 3,
-        [*(f"{n}:30" for n in range(40)), *(f"1:{n}:30" for n in range(10, 30))],
+        [*(f"{n}:30" for n in range(40)), "1:02:03"],
         ["2010-11", "2011-12", "2012-13"],
         ["AaBb", "AABB", "aabb", "CcDd"],
         ["1.2.10", "1.3.11", "2.1.10"],
@@ -297,3 +298,13 @@ def test_typed_durations_are_seconds(sales, tmp_path):
 def test_a_frame_with_no_rows_is_refused(sales):
     with pytest.raises(InputError, match="no rows"):
         read(sales[:0])
+
+
+def test_an_infinite_number_is_refused(sales):
+    with pytest.raises(InputError, match="row 3 has inf"):
+        read(sales.assign(slope=sales.slope.mask(sales.index == 2, np.inf)))
+
+
+def test_footnotes_may_be_alike(sales, sales_file):
+    sales_file.write_text(sales_file.read_text() + "Note 1: in euros\nNote 2: in euros\n")
+    assert_same(read(sales_file)[0], sales)
