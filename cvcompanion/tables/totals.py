@@ -60,7 +60,8 @@ def _in_groups(
 
 def _measure(numbers: pd.DataFrame) -> NDArray:
     """Each cell's value, the unit of its last digit, and the scope that luck had to hit it in."""
-    size, decimals = numbers.abs(), sum(numbers.round(n) != numbers for n in range(9))
+    size = numbers.abs()  # floating-point dust must not pass for precision
+    decimals = sum((numbers.round(n) - numbers).abs() > 1e-12 * size for n in range(9))
     unit = np.maximum(10.0**-decimals, 1e-6 * size)
     # A value is easy to hit if it is near the one before it, of a usual size, or often repeated.
     jump = numbers.ffill().diff().fillna(numbers).abs()
