@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 CONVINCING = 1e4  # odds against luck; totals that stop short of the table's end need its square
 FIRST_COLUMNS, MOST_CELLS, LONGEST_FOOT = 10, 500_000, 8
-FAIR = 0.5  # the odds of a row that proves nothing, but may be one of a series of totals
+FAIR = 0.6  # the odds of a row that proves nothing, but may be one of a series of totals
 _CLOSING = (
     r"(?i)(grand |sub-?)?(totals?|sum|average|avg|mean|median|count)\b.*"
     r"|(min|max)(imum|\.)?|sd|st(d|andard)?\.? ?dev.*|std"
@@ -74,7 +74,8 @@ def _odds(measured: NDArray, due: NDArray, n_parts: NDArray, statistic: str = "s
     """For each row, the odds against luck having put its cells so near to what is `due`."""
     values, unit, scope = measured
     miss, is_filled = np.abs(values - due), np.abs(values) > 0
-    is_match = is_filled & (miss <= unit * np.sqrt(n_parts + 0.5) / 2)  # the parts may be rounded
+    n_roundings = n_parts if statistic == "sum" else 1
+    is_match = is_filled & (miss <= unit * np.sqrt(n_roundings + 0.5) / 2)
     by_cell = np.where(is_match, np.fmax(scope * (n_parts > 1) / (unit + 2 * miss) / 2, 1), 1)
     n_slips = (is_filled & ~is_match).sum(axis=1)
     # A row of sums may hold years and rates too, all the more if the first column is a sum.
@@ -88,7 +89,7 @@ def _closing_runs(measured: NDArray, statistic: str) -> list[int]:
     """Follow the rows that each hold the statistic of all those since the last such row."""
     subtotals: list[int] = []
     found: list[int] = []
-    values, is_sum, proven = measured[0], statistic == "sum", 0
+    values, is_blank, is_sum, proven = measured[0], np.isnan(measured[0]), statistic == "sum", 0
     start, reach, log_odds, bar = 0, len(values), 0.0, np.log(CONVINCING)
     while start + 1 < len(values) and log_odds > -bar:
         run = measured[:, start : start + reach]
@@ -106,7 +107,9 @@ def _closing_runs(measured: NDArray, statistic: str) -> list[int]:
         start, reach, log_odds = start + row + 1, 4 * row + 64, log_odds + np.log(odds[row])
         # A total of a higher level follows at once, and sums the last few subtotals.
         sums = values[subtotals].cumsum(axis=0), np.c_[1 : len(subtotals) + 1]
-        while is_sum and start < len(values) and _odds(measured[:, [start]], *sums).max() >= FAIR:
+        while is_sum and np.array_equal(is_blank[start : start + 1], is_blank[subtotals[:1]]):
+            if _odds(measured[:, [start]], *sums).max() < FAIR:
+                break
             found, start = [*found, start], start + 1
         proven = len(found) if found[1:] and odds[row] > 1 and log_odds > 2 * bar else proven
     return found if start + 1 >= len(values) and log_odds > bar else found[:proven]
