@@ -24,7 +24,7 @@ def find_totals(cells: pd.DataFrame, numbers: pd.DataFrame, target: str) -> pd.I
             if len(found := rows[_closing_runs(measured, statistic)]):
                 # A row near the end with the usual labels is data, its gaps filled with the mean.
                 may_be_filled = statistic == "mean" and found[0] in rows[-LONGEST_FOOT:]
-                if not (may_be_filled and words.duplicated(keep=False).get(found[0])):
+                if not (may_be_filled and words.loc[rows].duplicated().get(found[0])):
                     return found.sort_values()
     for _, labels in cells.iloc[:, :FIRST_COLUMNS].assign(whole_table=0).items():
         # Wherever it stands, "All regions" sums the others of its year. "East Mean" ends a run.

@@ -83,7 +83,9 @@ def test_a_foot_that_does_not_add_up_is_not_data(sales, sales_file, foot):
     assert_same(read(sales_file)[0], sales)
 
 
-@pytest.mark.parametrize("statistics", [["mean"], ["std", "min", "max"], ["count", "median"]])
+@pytest.mark.parametrize(
+    "statistics", [["mean"], ["mean", "std"], ["std", "min", "max"], ["count", "median"]]
+)
 @pytest.mark.parametrize("decimals", [1, 12])
 def test_a_foot_of_statistics_is_not_data_in_any_language(sales, sales_file, statistics, decimals):
     foot = sales[["acres", "price"]].agg(statistics).round(decimals).assign(region="统计")
