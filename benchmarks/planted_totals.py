@@ -1,4 +1,4 @@
-"""Plant totals in tables that nobody here chose, and count how often exactly those are skipped.
+"""Plant totals in tables that nobody here chose, and see how often as many rows are skipped.
 
     python benchmarks/planted_totals.py [--skip 960]
 

@@ -42,7 +42,7 @@ def lay_out(rows: Rows, target: str, stated: int | None) -> tuple[pd.DataFrame, 
         is_alone = not rest and position == _filled(header)[0] and " " in shape
         return is_alone or (len(rest) + 1 < len(_filled(header)) and is_unlike_data(number))
 
-    edges = {*takewhile(is_unlike_data, body), *takewhile(is_footnote, reversed(body))}
+    edges = {*takewhile(is_unlike_data, body[:-1]), *takewhile(is_footnote, reversed(body))}
     skipped = [n for n in rows if n < start or n in edges]
     notes = [f"Skipped titles, units or footnotes: row {listing(skipped)}."] if skipped else []
     return _cells(header, {n: rows[n] for n in body if n not in edges}), notes

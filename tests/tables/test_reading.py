@@ -148,7 +148,7 @@ def test_categories_are_merged_by_spelling_and_none_is_one(read_cells):
         ("a.csv", b"\n \n", "is empty"),
         ("a.csv", b"x,price\n", "no rows"),
         ("a.csv", b"price\n1\n2\n", "one column"),
-        ("a.csv", b"x,x,price\n1,2,3\n4,5,6\n", "2 columns are called 'x'"),
+        ("a.csv", b"x,x,price\n1,2,3\n", "2 columns are called 'x'"),
         ("a.csv", b"x,y,price\n1,2,3\n4,5,6\n7,8\n", "row 4 has 2 cells"),
         ("a.csv", b"x,y,price\n1,2,3\n4,5,6\n7,8,9,10\n", "row 4 has 4 cells"),
         ("a.csv", b'x,price\n1,2\n"3,4\n5,6\n', "row 3 cannot be read"),
@@ -281,7 +281,7 @@ def test_units_and_questions_under_the_header_are_not_data(sales, sales_file, mo
     sales_file.write_text("\n".join([header, *more, *rows]))
     frame, notes = read(sales_file)
     assert_same(frame, sales)
-    assert notes[0].startswith("Skipped titles, units or footnotes: row 2")
+    assert notes == [f"Skipped titles, units or footnotes: row {'2, 3' if more[1:] else '2'}."]
 
 
 def test_labels_that_are_written_once_for_their_rows_are_pointed_out(sales, sales_file):
@@ -308,3 +308,8 @@ def test_an_infinite_number_is_refused(sales):
 def test_footnotes_may_be_alike(sales, sales_file):
     sales_file.write_text(sales_file.read_text() + "Note 1: in euros\nNote 2: in euros\n")
     assert_same(read(sales_file)[0], sales)
+
+
+def test_a_code_of_nines_in_the_target_could_be_a_gap(sales):
+    with pytest.raises(InputError, match=r"'price' could be a value or a gap.*--gaps -999"):
+        read(sales.assign(price=sales.price.mask(sales.index < 3, -999)))
