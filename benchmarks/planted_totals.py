@@ -1,4 +1,4 @@
-"""Plant totals in tables that nobody here chose, and see how often as many rows are skipped.
+"""Plant totals in tables that nobody here chose, and see how often just those rows are skipped.
 
     python benchmarks/planted_totals.py [--skip 960]
 
@@ -21,6 +21,8 @@ from cvcompanion.errors import InputError
 from cvcompanion.tables.columns import Hints, type_columns
 from cvcompanion.tables.reading import read_table
 
+PLANTED = -1  # a total's index
+
 
 def layouts(frame: pd.DataFrame, target: str) -> dict[str, list[pd.DataFrame]]:
     runs = [rows for _, rows in frame.groupby("run", sort=False)]
@@ -28,7 +30,13 @@ def layouts(frame: pd.DataFrame, target: str) -> dict[str, list[pd.DataFrame]]:
 
     def total(rows: pd.DataFrame, of: list[str] = numbers, how: str = "sum") -> pd.DataFrame:
         label = rows.run.iloc[0] if len(rows) < len(frame) else "Gesamt"
-        return rows[of].agg([how]).round(9 if how == "sum" else 3).assign(run=label)
+        summary = rows[of].agg([how]).round(9 if how == "sum" else 3)
+        return summary.assign(run=label).set_axis([PLANTED])
+
+    def subtotalled(some: list[pd.DataFrame]) -> list[pd.DataFrame]:
+        return [part for run in some for part in (run, total(run).assign(run="Summe"))]
+
+    halves = runs[: len(runs) // 2], runs[len(runs) // 2 :]
 
     return {
         "No total": [frame],
@@ -41,6 +49,14 @@ def layouts(frame: pd.DataFrame, target: str) -> dict[str, list[pd.DataFrame]]:
         "Sums after each run, and of all": [
             *(part for run in runs for part in (run, total(run))),
             total(frame),
+        ],
+        "Sums after each run, and after each half": [
+            part for half in halves for part in (*subtotalled(half), total(pd.concat(half)))
+        ],
+        "Sums after each run but the second": [
+            *subtotalled(runs[:1]),
+            runs[1],
+            *subtotalled(runs[2:]),
         ],
         "Sums before each run": [part for run in runs for part in (total(run), run)],
         "The runs' sums at the end": [frame, *map(total, runs)],
@@ -55,17 +71,18 @@ def try_table(frame: pd.DataFrame, target: str, seed: int) -> list[tuple[str, st
     frame = frame[[*frame.columns.drop(target)[:8], target]].dropna(subset=target).head(400)
     rng = np.random.default_rng(seed)
     runs = np.sort(rng.integers(rng.integers(3, len(frame) // 6), size=len(frame)))
+    frame = frame.reset_index(drop=True)
     frame = frame.assign(run=[f"R{n}" for n in runs])[["run", *frame.columns.difference(["run"])]]
     outcomes = []
     with tempfile.TemporaryDirectory() as folder:
         for layout, parts in layouts(frame, target).items():
-            pd.concat(parts).to_csv(
-                path := Path(folder) / "a.csv", index=False, float_format="%.15g"
-            )
+            planted, path = pd.concat(parts), Path(folder) / "a.csv"
+            planted.to_csv(path, index=False, float_format="%.15g")
             try:
                 table = read_table(path, target, None, None, None)
-                extra = len(type_columns(table, Hints([target], gaps=[""]))[0]) - len(frame)
-                outcome = "Right" if extra == 0 else "A total kept" if extra > 0 else "A row lost"
+                kept = planted.index[type_columns(table, Hints([target], gaps=[""]))[0].index - 2]
+                outcome = "A total kept" if PLANTED in kept else "Right"
+                outcome = outcome if frame.index.isin(kept).all() else "A row lost"
             except InputError:
                 outcome = "Refused"
             outcomes.append((layout, outcome))

@@ -19,7 +19,6 @@ _DRESSED = re.compile(
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<exponent>[eE][-+]?\d+|)(?P<last_sign>-?)"
     r" ?(?P<unit>[%$€£¥₹]|(?:[^\W\d_]|[°/]|(?<=[a-z])[. ]){1,8}(?:(?<=[mt])[23])?|)"
 )
-_DURATION = re.compile(r"\d+(:[0-5]\d){1,2}(\.\d+)?")
 _BRACKETED, _DASH = re.compile(r"^(\D*)\((.*)\)$"), re.compile(rf"({CURRENCY}) ?-|- ?({CURRENCY})")
 _DIGITS = {
     mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}([{group}' ]\d{{2,3}})*[{group}' ]\d{{3}})(\{mark}\d*)?")
@@ -62,9 +61,6 @@ def _read(cell: Any) -> tuple[float, float, str]:
     if _PLAIN.fullmatch(cell):  # most cells are; the rest of this function is slower
         return float(cell), np.nan if "." in cell else float(cell), ""
     text = normalize("NFKC", cell).replace("−", "-").replace("–", "-").replace("’", "'")
-    if _DURATION.fullmatch(text):
-        length = sum(float(part) * 60**n for n, part in enumerate(reversed(text.split(":"))))
-        return length, length, "s" if text.count(":") == 2 else "min or s"
     # Accountants write a negative amount in brackets, and zero as a dash beside the currency.
     text = text.replace("-", "0") if _DASH.fullmatch(text) else _BRACKETED.sub(r"\1-\2", text)
     if not (parts := _DRESSED.fullmatch(text)):

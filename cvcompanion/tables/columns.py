@@ -14,7 +14,7 @@ from cvcompanion.checks import check_choice, listing
 from cvcompanion.errors import InputError
 from cvcompanion.tables.cells import CURRENCY, NO_VALUE, matching, read_numbers, tidy
 from cvcompanion.tables.dates import read_dates
-from cvcompanion.tables.labels import check_nines, read_labels
+from cvcompanion.tables.labels import read_labels
 from cvcompanion.tables.reading import Table
 from cvcompanion.tables.totals import find_totals
 
@@ -22,8 +22,8 @@ _CODE = r"0\d+|\d{16,}"  # as a number it would lose its zeros, or its last digi
 _AMOUNT = rf"(?i).*(([.,]\d|%|{CURRENCY}).*|\d ?(k|m|bn|[kcm]?[gml]|lbs?))|-?\d+"
 # Cells that custom does not settle: commas, money, and dates without dots.
 _OPEN = rf".*(\d,\d|{CURRENCY}).*|\D*\d\d?[-/].*"
+_NO_ANSWER = [-99, -999, -9999, -99999]  # a survey's codes, if nothing else is negative
 FEW_LABELS, FEW_STRAYS, RARE = 20, 3, 0.05
-MOST_SLOTS = 100  # times that recur are labels, and a day has 96 quarters of an hour
 
 
 class Hints(NamedTuple):
@@ -53,8 +53,6 @@ def type_columns(table: Table, hints: Hints) -> tuple[pd.DataFrame, dict[str, st
         if name not in typed or _are_labels(own[own.isin(readings[name].index)], typed[name]):
             is_exact, is_required = name in hints.categories, name in hints.required
             typed[name], notes[name] = read_labels(own, hints.gaps is None, is_exact, is_required)
-        elif typed[name].dtype == float and "" not in (hints.gaps or ()):
-            check_nines(own, typed[name])
     return pd.DataFrame(typed)[list(cells)], notes
 
 
@@ -68,14 +66,15 @@ def _readings(cells: pd.Series, hints: Hints) -> pd.DataFrame:
         return _fitting(read_dates(rows.index, str(cells.name), hints.dates), rows, hints.dates)
     values = numbers.iloc[:, 0]
     are_amounts = cells.name == hints.required[0] or ((values % 1).any() and values.notna().all())
-    are_few = len(rows) <= max(FEW_LABELS, min(MOST_SLOTS, rows.sum() / 2))
-    are_slots = (are_few or units.nunique() > 1) and matching(".*:.*", values.dropna().index[:1])
-    if are_slots or (matching(_CODE, rows.index) and not are_amounts):
+    if matching(_CODE, rows.index) and not are_amounts:
         return pd.DataFrame()
     # A bare number may stand beside a currency, but 0.45 beside 45% could mean two things.
     ranked = rows.groupby(units[values.notna()]).sum().sort_values(ascending=False).index
     usual = [*money[:1], ""] if (money := matching(CURRENCY, ranked)) else ranked[:1]
-    return numbers[(units.isin(usual) | (values == 0)) & np.isfinite(values)].reindex(rows.index)
+    is_number = (units.isin(usual) | (values == 0)) & np.isfinite(values)
+    if "" not in (hints.gaps or ()) and values[values < 0].isin(_NO_ANSWER).all():
+        is_number &= values >= 0
+    return numbers[is_number].reindex(rows.index)
 
 
 def _fitting(readings: pd.DataFrame, rows: pd.Series, stated: str | None) -> pd.DataFrame:

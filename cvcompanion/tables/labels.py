@@ -8,7 +8,6 @@ from cvcompanion.errors import InputError
 from cvcompanion.tables.cells import GAPS, matching
 
 MOST_GAPS = 0.2  # a word that takes more of the rows than this may be a class
-_NINES = [10**digits - 1 for digits in range(2, 10)]
 
 
 def read_labels(
@@ -21,7 +20,8 @@ def read_labels(
     gaps = matching(GAPS, rows.index) if guess_gaps else []
     is_code = "NA" in gaps and len(matching("[A-Z]{2}", rows.index)) > 1
     if is_required and (is_code or rows[gaps].sum() > MOST_GAPS * len(cells)):
-        raise _in_doubt(gaps[0], name)
+        advice = f"add --gaps '' to keep it, or --gaps {gaps[0]!r} to make it a gap"
+        raise InputError(f"{gaps[0]!r} in column {name!r} could be a value or a gap; {advice}")
     labels = [label for label in rows.index if label and (is_code or label not in gaps)]
     # "North" and "north" are one word, and get the commoner spelling. "AA" and "Aa" are codes.
     keys = [normalize("NFKC", label).casefold().removesuffix(".") for label in labels]
@@ -40,19 +40,3 @@ def read_labels(
             raise InputError(f"{pair} could be one label or two; --categories keeps them apart")
         note = f"{pair} are kept apart. If they are one label, mend the file."
     return cells.astype(object).where(cells.isin(labels)), note
-
-
-def check_nines(cells: pd.Series, values: pd.Series) -> None:
-    """Ask about a run of nines if nothing else is negative or near its size, and few end in 9."""
-    code = int(max(values[values.abs().isin(_NINES)], key=abs, default=0))
-    rest = values[values != code].dropna()
-    is_apart = abs(code) > 4 * rest.abs().max() or code < 0 <= rest.min()
-    if is_apart and rest.nunique() > 1 and (rest % 10 == 9).mean() < 0.5:
-        cell = cells[values == code].iloc[0]
-        if not matching(r".*[^-\d.,].*", [cell]):  # a code has no unit
-            raise _in_doubt(code, values.name)
-
-
-def _in_doubt(cell: object, name: object) -> InputError:
-    advice = f"add --gaps '' to keep it, or --gaps {cell!r} to make it a gap"
-    return InputError(f"{cell!r} in column {name!r} could be a value or a gap; {advice}")

@@ -2,7 +2,6 @@
 
 import re
 import statistics
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice, takewhile, zip_longest
 
@@ -23,29 +22,12 @@ def lay_out(rows: Rows, target: str, stated: int | None) -> tuple[pd.DataFrame, 
         raise InputError(f"row {stated}, the --header, is empty" if rows else "the file is empty")
     start = _header_number(rows, target) if stated is None else stated
     header = rows[start] if start else range(1, max(map(len, rows.values())) + 1)
-    body = [n for n, row in rows.items() if n > start and row != header]
-    ends = {*body[:SAMPLED_ROWS], *body[-SAMPLED_ROWS:]}
-    seen = Counter(shape for number in ends for shape in _shapes(rows[number]))
-    words = [str(header[n]) for n, shape in _shapes(header) if seen[n, shape] < 2]
-    is_named = same_names(target, words) or _counts_up(header)
-    if stated is None and len(words) < len(header) / 2 and not is_named:
-        raise InputError(
-            f"the file seems to have no header, as row {start} looks like data; add --header 0 to "
-            f"call the columns 1, 2, 3 and so on, or --header {start} if that row is one"
-        )
-
-    def is_unlike_data(number: int) -> bool:
-        return all(seen[shape] < 2 for shape in _shapes(rows[number]))
-
-    def is_footnote(number: int) -> bool:
-        (position, shape), *rest = _shapes(rows[number])
-        is_alone = not rest and position == _filled(header)[0] and " " in shape
-        return is_alone or (len(rest) + 1 < len(_filled(header)) and is_unlike_data(number))
-
-    edges = {*takewhile(is_unlike_data, body[:-1]), *takewhile(is_footnote, reversed(body))}
-    skipped = [n for n in rows if n < start or n in edges]
-    notes = [f"Skipped titles, units or footnotes: row {listing(skipped)}."] if skipped else []
-    return _cells(header, {n: rows[n] for n in body if n not in edges}), notes
+    footnotes = takewhile(lambda n: _filled(rows[n])[-1] <= _filled(header)[0], reversed(rows))
+    skipped = {*footnotes, *(number for number in rows if number < start)}
+    notes = [f"Skipped titles or footnotes: row {listing(sorted(skipped))}."] if skipped else []
+    return _cells(
+        header, {n: r for n, r in rows.items() if n not in skipped and r != header}
+    ), notes
 
 
 def _header_number(rows: Rows, target: str) -> int:
@@ -54,7 +36,16 @@ def _header_number(rows: Rows, target: str) -> int:
     usual = max(statistics.multimode(sizes.values()))
     if not (full := [number for number, size in sizes.items() if size > max(usual / 2, 1)]):
         raise InputError("the file has one column; separate columns by commas, semicolons or tabs")
-    return max(full[:5], key=lambda n: bool(same_names(target, list(map(str, rows[n])))))
+    start = max(full[:5], key=lambda n: bool(same_names(target, list(map(str, rows[n])))))
+    header = rows[start]
+    below = {shape for n in full if n > start and rows[n] != header for shape in _shapes(rows[n])}
+    words = [str(header[position]) for position, _ in _shapes(header) - below]
+    if len(words) < len(header) / 2 and not (same_names(target, words) or _counts_up(header)):
+        raise InputError(
+            f"the file seems to have no header, as row {start} looks like data; add --header 0 to "
+            f"call the columns 1, 2, 3 and so on, or --header {start} if that row is one"
+        )
+    return start
 
 
 def _cells(header: Sequence[object], body: Rows) -> pd.DataFrame:
@@ -82,6 +73,6 @@ def _filled(row: Iterable[object]) -> list[int]:
     return [position for position, cell in enumerate(row) if str(cell).strip()]
 
 
-def _shapes(row: Sequence[object]) -> list[tuple[int, str]]:
+def _shapes(row: Sequence[object]) -> set[tuple[int, str]]:
     """Each cell's position, and its text with a 9 for any number: "-1.5 kg" is like "7 kg"."""
-    return [(n, re.sub(r"\d[\W\d]*", "9", str(row[n]).strip("-+( $€£¥₹"))) for n in _filled(row)]
+    return {(n, re.sub(r"\d[\W\d]*", "9", str(row[n]).strip("-+( $€£¥₹"))) for n in _filled(row)}

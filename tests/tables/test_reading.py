@@ -57,7 +57,7 @@ def test_titles_blank_rows_and_totals_are_not_data(sales, sales_file):
     frame, notes = read(sales_file)
     assert_same(frame, sales)
     assert notes == [
-        "Skipped titles, units or footnotes: row 1, 2.",
+        "Skipped titles or footnotes: row 1, 2.",
         "Skipped what sums up other rows: row 46.",
     ]
 
@@ -88,7 +88,6 @@ def test_parquet_keeps_its_types_and_named_index(sales, tmp_path):
         (["$40", "($12.50)", "-$3"], [40, -12.5, -3]),
         (["\N{MINUS SIGN}2", "3-", "+.5"], [-2, -3, 0.5]),
         (["$(1,641.60)", " $-   ", "$5"], [-1641.6, 0, 5]),
-        ([f"1:{n:02}:30" for n in range(30)], 3630 + 60 * np.arange(30)),
         (["1 year", "9 years"], [1, 9]),
         (["1450 sq ft", "900 sq ft"], [1450, 900]),
         (["7 kg", "8kg", "0"], [7, 8, 0]),
@@ -182,6 +181,7 @@ def test_a_file_past_the_limit_is_refused(sales_file, monkeypatch):
         ["1:10", "1:20", "1:40"],
         [f"{hour:02}:00" for hour in range(24)] * 3,
         [*(f"{n}:30" for n in range(40)), "1:02:03"],
+        [f"{n}:30" for n in range(200)],
         ["2010-11", "2011-12", "2012-13"],
         ["AaBb", "AABB", "aabb", "CcDd"],
         ["1.2.10", "1.3.11", "2.1.10"],
@@ -258,11 +258,11 @@ def test_one_doubtful_number_among_words_needs_no_option(read_cells):
     assert list(read_cells(cells, ";")) == cells
 
 
-@pytest.mark.parametrize("cells", [["40", "-999", "260", "85"], ["1", "99", "2", "5"]])
-def test_a_code_of_nines_could_be_a_gap(read_cells, cells):
-    with pytest.raises(InputError, match=f"--gaps {cells[1]} to make it a gap"):
+def test_a_code_for_no_answer_is_a_slip_until_an_option_settles_it(read_cells):
+    cells = ["40", "-999", "260", "85"]
+    with pytest.raises(InputError, match=r"row 3 has '-999'.*--gaps"):
         read_cells(cells, gaps=["NA"])
-    assert read_cells(cells, gaps=[cells[1]]).isna().tolist() == [False, True, False, False]
+    assert read_cells(cells, gaps=["-999"]).isna().tolist() == [False, True, False, False]
     assert read_cells(cells, gaps=[""]).tolist() == list(map(float, cells))
 
 
@@ -276,12 +276,11 @@ def test_nines_that_are_like_the_other_values_are_numbers(read_cells, cells):
 @pytest.mark.parametrize(
     "more", [["date,,ha,%,USD"], ["When?,Where?,How big?,How steep?,How dear?", "Q1,Q2,Q3,Q4,Q5"]]
 )
-def test_units_and_questions_under_the_header_are_not_data(sales, sales_file, more):
+def test_units_and_questions_under_the_header_are_refused_by_row(sales, sales_file, more):
     header, *rows = sales_file.read_text().splitlines()
     sales_file.write_text("\n".join([header, *more, *rows]))
-    frame, notes = read(sales_file)
-    assert_same(frame, sales)
-    assert notes == [f"Skipped titles, units or footnotes: row {'2, 3' if more[1:] else '2'}."]
+    with pytest.raises(InputError, match=r"column 'sold' holds dates .* but row 2 has"):
+        read(sales_file)
 
 
 def test_labels_that_are_written_once_for_their_rows_are_pointed_out(sales, sales_file):
@@ -311,5 +310,5 @@ def test_footnotes_may_be_alike(sales, sales_file):
 
 
 def test_a_code_of_nines_in_the_target_could_be_a_gap(sales):
-    with pytest.raises(InputError, match=r"'price' could be a value or a gap.*--gaps -999"):
+    with pytest.raises(InputError, match=r"column 'price' .* row 1 has -999.*--gaps"):
         read(sales.assign(price=sales.price.mask(sales.index < 3, -999)))
