@@ -79,8 +79,9 @@ def try_table(frame: pd.DataFrame, target: str, seed: int) -> list[tuple[str, st
             planted, path = pd.concat(parts), Path(folder) / "a.csv"
             planted.to_csv(path, index=False, float_format="%.15g")
             try:
-                table = read_table(path, target, None, None, None)
-                kept = planted.index[type_columns(table, Hints([target], gaps=[""]))[0].index - 2]
+                cells, _, delimiter = read_table(path, target, None, None, None)
+                typed, _ = type_columns(cells, Hints([target], gaps=[""], delimiter=delimiter))
+                kept = planted.index[typed.index - 2]  # the first row of data is the file's second
                 outcome = "A total kept" if PLANTED in kept else "Right"
                 outcome = outcome if frame.index.isin(kept).all() else "A row lost"
             except InputError:

@@ -7,14 +7,15 @@ from typing import Any
 import pandas as pd
 from sklearn.base import is_classifier
 
+from cvcompanion.checks import did_you_mean, listing
 from cvcompanion.errors import InputError
 from cvcompanion.intervals.leaderboard import leaderboard
 from cvcompanion.measures.names import check_name, is_for_classes, side_of_limit
 from cvcompanion.progress import collecting_warnings
 from cvcompanion.tables.cells import read_numbers
 from cvcompanion.tables.columns import Hints, type_columns
-from cvcompanion.tables.models import NAMED_MODELS, import_model, make_models, model_notes
-from cvcompanion.tables.names import find_column, same_names
+from cvcompanion.tables.layout import same_names
+from cvcompanion.tables.models import NAMED_MODELS, import_model, make_models
 from cvcompanion.tables.reading import read_table
 from cvcompanion.tables.result import KINDS, TableAssessment
 from cvcompanion.tables.screening import screen
@@ -56,18 +57,18 @@ def assess_table(
     """
     models, losses = _listed(model), list(map(check_name, _listed(loss)))
     own = {name: import_model(name) for name in models if name not in NAMED_MODELS}
-    table = read_table(source, target, sheet, encoding, header)
-    names = list(table.cells)
-    target = find_column(target, names)
-    groups, time, weights = (name and find_column(name, names) for name in (groups, time, weights))
+    cells, notes, delimiter = read_table(source, target, sheet, encoding, header)
+    names = list(cells)
+    target = _find_column(target, names)
+    groups, time, weights = (n and _find_column(n, names) for n in (groups, time, weights))
     drop, keep, categories = (_find_columns(given, names) for given in (drop, keep, categories))
     if target in (groups, time, weights, *drop):
         raise InputError(f"{target!r} is the target, so no other option can name it")
     required = [name for name in (target, groups, time, weights) if name]
-    table = table._replace(cells=table.cells.drop(columns=list({*drop} - {*required})))
-    gaps = gaps if gaps is None else _listed(gaps)
-    hints = Hints(required, None if groups == time else groups, categories, decimal, dates, gaps)
-    typed, remarks = type_columns(table, hints)
+    as_labels = None if groups == time else groups
+    gaps = None if gaps is None else _listed(gaps)
+    hints = Hints(required, as_labels, categories, decimal, dates, gaps, delimiter)
+    typed, remarks = type_columns(cells.drop(columns=list({*drop} - {*required})), hints)
     frame, rows_left_out = usable_rows(typed, required)
     if time and frame[time].dtype == object:
         raise InputError(f"--time needs numbers or dates, but {time!r} holds text")
@@ -85,8 +86,9 @@ def assess_table(
     if features.columns.empty:
         why = "".join(f"; {name!r} {why}" for name, why in list(left_out.items())[:3])
         raise InputError(f"no column is left to predict from{why} (--keep uses one anyway)")
-    remarked = [*remarks.items(), *doubts.items(), *model_notes(features, y)]
-    notes = table.notes + [note for name, note in remarked if note and name not in left_out]
+    notes += [note for name, note in [*remarks, *doubts.items()] if note and name not in left_out]
+    if not classes and y.nunique() <= 10:
+        notes.append(f"{target!r} has {y.nunique()} values; --categories makes them classes.")
 
     estimators, X = make_models(own, features, bool(classes))
     named_class = same_names(str(positive), list(classes)) if positive is not None else []
@@ -103,11 +105,12 @@ def assess_table(
         if is_rare and "baseline" not in models:
             baseline = leaderboard(estimators["baseline"], X, y, loss=losses[0], **options).winner
     notes += [f"Warning: {' '.join(message.split())}" for message in raised.values()]
-    best, written = board.best, table.cells[target].loc[frame.index[:100]].map(str)
+    best, written = board.best, cells[target].loc[frame.index[:100]].map(str)
     descriptions = NAMED_MODELS.get(best) or (type(own[best]).__name__,) * 2
     return TableAssessment(
         interval=board.winner if models[1:] else next(iter(board.intervals[best].values())),
         target_column=target,
+        task="classification" if classes else "regression",
         classes=tuple(classes),
         model=best,
         model_description=descriptions[bool(classes)],
@@ -128,10 +131,19 @@ def assess_table(
     )
 
 
+def _find_column(name: str, names: Sequence[str]) -> str:
+    if len(matches := same_names(name, names)) > 1:
+        raise InputError(f"{name!r} could be any of {listing(matches)}; type one of them exactly")
+    if not matches:
+        garbled = "" if name.isascii() else " If those look garbled, add --encoding."
+        raise InputError(f"no column is called {name!r}. {did_you_mean(name, names)}{garbled}")
+    return matches[0]
+
+
 def _find_columns(given: str | Sequence[str], names: list[str]) -> list[str]:
     """Commas separate names, unless a column has them in its own."""
     split = ([name] if same_names(name, names) else name.split(",") for name in _listed(given))
-    return [find_column(part, names) for parts in split for part in parts]
+    return [_find_column(part, names) for parts in split for part in parts]
 
 
 def _listed(given: str | Sequence[str] | None) -> list[str]:

@@ -6,24 +6,25 @@ if one explains every cell. If one explains most, the rest are slips, or show th
 
 from collections.abc import Collection
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
 from cvcompanion.checks import check_choice, listing
 from cvcompanion.errors import InputError
-from cvcompanion.tables.cells import CURRENCY, NO_VALUE, matching, read_numbers, tidy
+from cvcompanion.tables.cells import CURRENCY, GAPS, NO_VALUE, matching, read_numbers, tidy
 from cvcompanion.tables.dates import read_dates
-from cvcompanion.tables.labels import read_labels
-from cvcompanion.tables.reading import Table
 from cvcompanion.tables.totals import find_totals
 
 _CODE = r"0\d+|\d{16,}"  # as a number it would lose its zeros, or its last digits
 _AMOUNT = rf"(?i).*(([.,]\d|%|{CURRENCY}).*|\d ?(k|m|bn|[kcm]?[gml]|lbs?))|-?\d+"
 # Cells that custom does not settle: commas, money, and dates without dots.
 _OPEN = rf".*(\d,\d|{CURRENCY}).*|\D*\d\d?[-/].*"
-_NO_ANSWER = [-99, -999, -9999, -99999]  # a survey's codes, if nothing else is negative
+_NO_ANSWER = {-99, -999, -9999, -99999}  # a survey's codes, if nothing else is negative
+_GAP_OR_NOT = "{0!r} in column {1!r} could be a value (add --gaps '') or a gap (add --gaps {0!r})"
 FEW_LABELS, FEW_STRAYS, RARE = 20, 3, 0.05
+MOST_GAPS = 0.2  # a word that takes more of the rows than this may be a class
 
 
 class Hints(NamedTuple):
@@ -33,27 +34,27 @@ class Hints(NamedTuple):
     decimal: str | None = None
     dates: str | None = None
     gaps: Collection[str] | None = None
+    delimiter: str = ""
 
 
-def type_columns(table: Table, hints: Hints) -> tuple[pd.DataFrame, dict[str, str]]:
+def type_columns(table: pd.DataFrame, hints: Hints) -> tuple[pd.DataFrame, list[tuple[str, str]]]:
     """Return columns of floats, datetimes or text, with NaN for gaps, and notes by column."""
-    cells = table.cells.apply(tidy, gaps=hints.gaps or ())
-    labels = {*hints.categories, hints.groups, *table.cells.select_dtypes("category")}
+    cells = table.apply(tidy, gaps=hints.gaps or ())
+    labels = {*hints.categories, hints.groups, *table.select_dtypes("category")}
     readings = {name: _readings(cells[name], hints) for name in cells if name not in labels}
     sound = (own for own in readings.values() if len(own) >= 10 and own.notna().all(axis=None))
     proven = {own.columns[0] for own in sound if own.shape[1] == 1}
-    settled = {n: _settled(r, n, proven, table.delimiter) for n, r in readings.items() if r.size}
+    settled = {n: _settled(r, n, proven, hints.delimiter) for n, r in readings.items() if r.size}
     typed = {name: cells[name].map(values) for name, values in settled.items()}
     numbers = pd.DataFrame(typed, cells.index).select_dtypes(float)
     if len(totals := find_totals(cells, numbers, hints.required[0])):
-        table.notes.append(f"Skipped what sums up other rows: row {listing(totals)}.")
-        return type_columns(table._replace(cells=table.cells.drop(index=totals)), hints)
+        rest, remarks = type_columns(table.drop(index=totals), hints)
+        return rest, [("", f"Skipped what sums up other rows: row {listing(totals)}."), *remarks]
     notes = {}
     for name, own in cells.items():
         if name not in typed or _are_labels(own[own.isin(readings[name].index)], typed[name]):
-            is_exact, is_required = name in hints.categories, name in hints.required
-            typed[name], notes[name] = read_labels(own, hints.gaps is None, is_exact, is_required)
-    return pd.DataFrame(typed)[list(cells)], notes
+            typed[name], notes[name] = _read_labels(own, hints)
+    return pd.DataFrame(typed)[list(cells)], list(notes.items())
 
 
 def _readings(cells: pd.Series, hints: Hints) -> pd.DataFrame:
@@ -68,13 +69,12 @@ def _readings(cells: pd.Series, hints: Hints) -> pd.DataFrame:
     are_amounts = cells.name == hints.required[0] or ((values % 1).any() and values.notna().all())
     if matching(_CODE, rows.index) and not are_amounts:
         return pd.DataFrame()
+    if values[values < 0].isin(_NO_ANSWER).mean() == 1 and "" not in (hints.gaps or ()):
+        raise InputError(_GAP_OR_NOT.format(int(values.min()), cells.name))
     # A bare number may stand beside a currency, but 0.45 beside 45% could mean two things.
     ranked = rows.groupby(units[values.notna()]).sum().sort_values(ascending=False).index
     usual = [*money[:1], ""] if (money := matching(CURRENCY, ranked)) else ranked[:1]
-    is_number = (units.isin(usual) | (values == 0)) & np.isfinite(values)
-    if "" not in (hints.gaps or ()) and values[values < 0].isin(_NO_ANSWER).all():
-        is_number &= values >= 0
-    return numbers[is_number].reindex(rows.index)
+    return numbers[(units.isin(usual) | (values == 0)) & np.isfinite(values)].reindex(rows.index)
 
 
 def _fitting(readings: pd.DataFrame, rows: pd.Series, stated: str | None) -> pd.DataFrame:
@@ -113,3 +113,34 @@ def _are_labels(cells: pd.Series, values: pd.Series) -> bool:
         f"column {cells.name!r} holds {kind} such as {usual!r}, but row {strays.index[0]} has "
         f"{strays.iloc[0]!r:.60}; mend it, or see --drop, --categories and --gaps"
     )
+
+
+def _read_labels(cells: pd.Series, hints: Hints) -> tuple[pd.Series, str]:
+    """Return each row's label, and a note. In a predictor, the gaps are a category too."""
+    texts = {c: c if isinstance(c, str) else repr(c).removesuffix(".0") for c in cells.unique()}
+    cells, name = cells.map(texts), cells.name
+    rows = cells.value_counts()
+    gaps = matching(GAPS, rows.index) if hints.gaps is None else []
+    is_code = "NA" in gaps and len(matching("[A-Z]{2}", rows.index)) > 1
+    if name in hints.required and (is_code or rows[gaps].sum() > MOST_GAPS * len(cells)):
+        raise InputError(_GAP_OR_NOT.format(gaps[0], name))
+    labels = [label for label in rows.index if label and (is_code or label not in gaps)]
+    # "North" and "north" are one word, and get the commoner spelling. "AA" and "Aa" are codes.
+    keys = [normalize("NFKC", label).casefold().removesuffix(".") for label in labels]
+    usual = dict(zip(keys[::-1], labels[::-1], strict=True))
+    merged = {label: usual[key] for label, key in zip(labels, keys, strict=True)}
+    others, note = [label for label in labels if merged[label] != label], ""
+    if cells.iloc[0] and 1 < len(labels) == rows[labels].sum() < len(cells) / 2:
+        note = f"{name!r} gives each label once. If one stands for the rows below it, fill them in."
+    if totals := matching(r"(?i)(.* )?(sub-?)?totals?:?", labels):
+        note = f"{name!r} has rows labelled {totals[0]!r}. If they sum up others, remove them."
+    if others and name not in hints.categories:
+        pair = f"{others[0]!r} and {merged[others[0]]!r} in column {name!r}"
+        has_words = any(len(set(filter(str.isalpha, key))) > 2 for key in usual)
+        is_plain = all(t in (t.lower(), t.upper(), t.title(), t.capitalize()) for t in others)
+        if has_words and is_plain:
+            return cells.map(merged).astype(object), f"{pair} count as one; see --categories."
+        if name in hints.required:
+            raise InputError(f"{pair} could be one label or two; --categories keeps them apart")
+        note = f"{pair} are kept apart. If they are one label, mend the file."
+    return cells.astype(object).where(cells.isin(labels)), note

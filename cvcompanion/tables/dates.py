@@ -16,11 +16,10 @@ _YEAR, _FULL_YEAR, _GAP = r"(?P<y>[12]\d{3}|\d\d)", r"(?P<y>[12]\d{3})", "[-/., 
 _WEEKDAY, _TIME = r"((mon|tue|wed|thu|fri|sat|sun)\w*,? )?", r"(,?[ t:]+(?P<time>\d\d?:\d\d.*))?"
 _FORMS = [  # only the first leaves the order open
     rf"(?!\d\.\d\d?\.\d\d$){_DAY}(?P<mark>[-/.]){_MONTH}(?P=mark){_YEAR}",
-    rf"{_FULL_YEAR}[-/.]{_MONTH}[-/.]{_DAY}",
+    rf"(?!\d+\.\d+$){_FULL_YEAR}[-/.]{_MONTH}([-/.]{_DAY})?",
     rf"{_DAY}{_GAP}*{_NAME}{_GAP}*{_YEAR}",
     rf"{_NAME}{_GAP}+({_DAY}{_GAP}+)?{_FULL_YEAR}",
     rf"{_MONTH}[-/]{_FULL_YEAR}",
-    rf"{_FULL_YEAR}[-/]{_MONTH}",
     rf"{_FULL_YEAR}[-/ ]?{_NAME}",
 ]
 _DATES = [re.compile(_WEEKDAY + form + _TIME) for form in _FORMS]
@@ -36,7 +35,8 @@ def read_dates(cells: pd.Index, name: str, stated: str | None) -> pd.DataFrame:
     are_seasons = d.isna().all() and (m == (y + 1) % 100)[y.notna()].all()  # such as 2010-11
     if y.count() < len(cells) / 2 or are_seasons:
         return pd.DataFrame(index=cells)
-    is_open, is_short = table["mark"].notna(), (table["mark"] == "-") & (y < 100)
+    is_open = table["mark"].notna()
+    is_short = is_open & (y < 100) & ((table["mark"] == "-") | (stated == "year-first"))
     orders = {
         "day-first": (y, m, d.fillna(1)),
         "month-first": (y, m.mask(is_open, d), d.mask(is_open, m).fillna(1)),

@@ -1,17 +1,18 @@
 """Find the header and the data among the rows of a sheet."""
 
 import re
-import statistics
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice, takewhile, zip_longest
+from statistics import mode, multimode
+from unicodedata import normalize
 
 import pandas as pd
 
-from cvcompanion.checks import count, listing
+from cvcompanion.checks import check_limit, count, listing
 from cvcompanion.errors import InputError
-from cvcompanion.tables.names import column_names, same_names
 
-SAMPLED_ROWS = 200
+MAX_COLUMNS, SAMPLED_ROWS = 5_000, 200
+UNNAMED = "unnamed column"
 Rows = Mapping[int, Sequence[object]]  # by the numbers that an editor shows
 
 
@@ -22,25 +23,43 @@ def lay_out(rows: Rows, target: str, stated: int | None) -> tuple[pd.DataFrame, 
         raise InputError(f"row {stated}, the --header, is empty" if rows else "the file is empty")
     start = _header_number(rows, target) if stated is None else stated
     header = rows[start] if start else range(1, max(map(len, rows.values())) + 1)
-    footnotes = takewhile(lambda n: _filled(rows[n])[-1] <= _filled(header)[0], reversed(rows))
+    alone = takewhile(lambda n: _filled(rows[n])[-1] <= _filled(header)[0], reversed(rows))
+    footnotes = [n for n in alone if re.search(r"\S[ :：]", "".join(map(str, rows[n])))]
     skipped = {*footnotes, *(number for number in rows if number < start)}
     notes = [f"Skipped titles or footnotes: row {listing(sorted(skipped))}."] if skipped else []
-    return _cells(
-        header, {n: r for n, r in rows.items() if n not in skipped and r != header}
-    ), notes
+    body = {number: row for number, row in rows.items() if number not in skipped and row != header}
+    return _cells(header, body), notes
+
+
+def column_names(header: Iterable[object]) -> list[str]:
+    texts = (f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in header)
+    names = [" ".join(text.split()) or f"{UNNAMED} {n}" for n, text in enumerate(texts, start=1)]
+    check_limit(len(names), MAX_COLUMNS, "columns")
+    if (times := names.count(name := mode(names))) > 1:
+        raise InputError(f"{times} columns are called {name!r}; give each its own name")
+    return names
+
+
+def same_names(name: str, names: Sequence[str]) -> list[str]:
+    """Return `name` if it is there, or else those that differ only in case and spacing."""
+    fold = {n: re.sub(r"[\s_]", "", normalize("NFKC", n).casefold()) for n in (name, *names)}
+    return [name] if name in names else [each for each in names if fold[each] == fold[name]]
 
 
 def _header_number(rows: Rows, target: str) -> int:
     """Titles are far emptier than the usual row. Of the first few others, one names the target."""
     sizes = {number: len(_filled(row)) for number, row in islice(rows.items(), SAMPLED_ROWS)}
-    usual = max(statistics.multimode(sizes.values()))
+    usual = max(multimode(sizes.values()))
     if not (full := [number for number, size in sizes.items() if size > max(usual / 2, 1)]):
         raise InputError("the file has one column; separate columns by commas, semicolons or tabs")
     start = max(full[:5], key=lambda n: bool(same_names(target, list(map(str, rows[n])))))
-    header = rows[start]
-    below = {shape for n in full if n > start and rows[n] != header for shape in _shapes(rows[n])}
-    words = [str(header[position]) for position, _ in _shapes(header) - below]
-    if len(words) < len(header) / 2 and not (same_names(target, words) or _counts_up(header)):
+    top = [str(rows[start][position]) for position in _filled(rows[start])]
+    below = {str(cell) for n in full if n > start and rows[n] != rows[start] for cell in rows[n]}
+    values = [cell for cell in top if cell in below or re.match(r"\W*\d", cell)]
+    # Names may be numbers too, but then they rise: years, months, or 0, 1, 2 and so on.
+    rise = values == sorted(set(values), key=lambda cell: (len(cell), cell))
+    are_names = rise and len(values) > (2 if len(set(map(len, values))) == 1 else 4)
+    if len(values) > len(top) / 2 and not (are_names or same_names(target, [*{*top} - {*values}])):
         raise InputError(
             f"the file seems to have no header, as row {start} looks like data; add --header 0 to "
             f"call the columns 1, 2, 3 and so on, or --header {start} if that row is one"
@@ -63,16 +82,5 @@ def _cells(header: Sequence[object], body: Rows) -> pd.DataFrame:
     return pd.DataFrame(used, list(body), dtype=object)
 
 
-def _counts_up(header: Sequence[object]) -> bool:
-    """Names such as years or months rise, and are of one length."""
-    names = [str(cell) for cell in header if str(cell)[:1].isdigit()]
-    return len(names) > 2 and len(set(map(len, names))) == 1 and names == sorted(set(names))
-
-
 def _filled(row: Iterable[object]) -> list[int]:
     return [position for position, cell in enumerate(row) if str(cell).strip()]
-
-
-def _shapes(row: Sequence[object]) -> set[tuple[int, str]]:
-    """Each cell's position, and its text with a 9 for any number: "-1.5 kg" is like "7 kg"."""
-    return {(n, re.sub(r"\d[\W\d]*", "9", str(row[n]).strip("-+( $€£¥₹"))) for n in _filled(row)}

@@ -4,7 +4,7 @@ import csv
 import io
 import sys
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import chardet
 import clevercsv
@@ -14,20 +14,14 @@ import python_calamine
 
 from cvcompanion.checks import check_choice, check_limit, listing
 from cvcompanion.errors import InputError
-from cvcompanion.tables.layout import lay_out
-from cvcompanion.tables.names import column_names, same_names
+from cvcompanion.tables.layout import column_names, lay_out, same_names
 
 MAX_MEGABYTES, MAX_CELLS = 200, 50_000_000
 _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 # Among the other encodings, a short file's few odd bytes cannot tell one from another.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _SNIFFED_LINES = 40
-
-
-class Table(NamedTuple):
-    cells: pd.DataFrame  # as the file holds them, by the row numbers that an editor shows
-    notes: list[str]
-    delimiter: str = ""
+Table = tuple[pd.DataFrame, list[str], str]  # cells by row number, notes, and any delimiter
 
 
 def read_table(
@@ -60,7 +54,7 @@ def _read_frame(frame: pd.DataFrame) -> Table:
     if frame.empty:
         raise InputError("the table has no rows, or no columns")
     frame = frame.reset_index([name for name in frame.index.names if name not in (None, *frame)])
-    return Table(frame.set_axis(column_names(frame), axis=1).set_axis(range(1, len(frame) + 1)), [])
+    return frame.set_axis(column_names(frame), axis=1).set_axis(range(1, len(frame) + 1)), [], ""
 
 
 def _read_text(path: Path, target: str, encoding: str | None, header: int | None) -> Table:
@@ -82,13 +76,13 @@ def _read_text(path: Path, target: str, encoding: str | None, header: int | None
             rows[line], line = list(map(sys.intern, cells)), reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"row {line} cannot be read ({error}); check its quotes") from error
-    return Table(*lay_out(rows, target, header), delimiter)
+    return *lay_out(rows, target, header), delimiter
 
 
 def _read_workbook(path: Path, target: str, wanted: str | None, header: int | None) -> Table:
     with path.open("rb") as file:
         workbook = python_calamine.CalamineWorkbook.from_filelike(file)
-    names, sheets = workbook.sheet_names, {}
+    names, sheets, promise = workbook.sheet_names, {}, {}
     for name in names if wanted is None else [check_choice("--sheet", wanted, names)]:
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=path.suffix.lower() != ".ods")
         check_limit(sheet.height * sheet.width, MAX_CELLS, "cells")
@@ -97,14 +91,11 @@ def _read_workbook(path: Path, target: str, wanted: str | None, header: int | No
         for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
             for row in rows[top + 1 : bottom + 1]:
                 row[left : left + 1] = rows[top][left : left + 1]
-
-    def promise(name: str) -> tuple[bool, bool, int]:
-        top = [str(cell) for row in sheets[name][:_SNIFFED_LINES] for cell in row]
+        texts = [str(cell) for row in rows[:_SNIFFED_LINES] for cell in row]
         is_shown = "Hidden" not in str(workbook.sheets_metadata[names.index(name)].visible)
-        return bool(same_names(target, top)), is_shown, len(sheets[name])
-
-    chosen = max(sheets, key=promise)
-    table = Table(*lay_out(dict(enumerate(sheets[chosen], start=1)), target, header))
+        promise[name] = bool(same_names(target, texts)), is_shown, len(rows)
+    chosen = max(sheets, key=lambda name: promise[name])
+    cells, notes = lay_out(dict(enumerate(sheets[chosen], start=1)), target, header)
     if len(sheets) > 1:
-        table.notes.append(f"Read sheet {chosen!r} of {listing(names)}; --sheet picks another.")
-    return table
+        notes.append(f"Read sheet {chosen!r} of {listing(names)}; --sheet picks another.")
+    return cells, notes, ""

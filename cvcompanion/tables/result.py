@@ -17,6 +17,7 @@ class TableAssessment:
 
     interval: Interval
     target_column: str
+    task: str  # "classification" or "regression"
     classes: tuple[str, ...]
     model: str
     model_description: str
@@ -34,11 +35,6 @@ class TableAssessment:
     baseline: Interval | None = None  # given for a rare class
     leaderboard: Leaderboard | None = None  # given for several models or measures
     unit: str = ""  # the target's, as the file writes it
-
-    @property
-    def task(self) -> str:
-        """Either "classification" or "regression"."""
-        return "classification" if self.classes else "regression"
 
     @property
     def within_limit(self) -> bool | None:
@@ -71,8 +67,7 @@ class TableAssessment:
 
     def to_json(self) -> str:
         """The interval's fields and the rest side by side; an unbounded end is null."""
-        fields = dataclasses.asdict(self)
-        fields |= {"task": self.task, "within_limit": self.within_limit}
+        fields: dict = dataclasses.asdict(self) | {"within_limit": self.within_limit}
         flat = json.dumps(fields.pop("interval") | fields)
         return json.dumps(json.loads(flat, parse_constant=lambda _: None), indent=2)
 

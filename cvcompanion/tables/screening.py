@@ -1,25 +1,33 @@
 """Find the columns that give the target away, or that a model cannot learn from."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
+from sklearn.linear_model import orthogonal_mp_gram
+from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
-from cvcompanion.tables.formulas import log, parts_of_target
-from cvcompanion.tables.names import UNNAMED
+from cvcompanion.checks import listing
+from cvcompanion.tables.layout import UNNAMED
+from cvcompanion.tables.models import MOST_CATEGORIES, as_numbers
 
 # What a column alone leaves unexplained: of the variance of the target's ranks, or of the mistakes
 # made by guessing the commonest class. Under the first figure it is left out, and under the second
 # it is pointed out. An honest dose or year leaves about 1%, and an iris's petals 5%.
 LIMITS = {"numbers": (0.001, 0.02), "classes": (0.02, 0.1)}
 FEWEST_ROWS_AS_PROOF, MOST_ROWS = 10, 20_000
+TOLERANCE = 1e-3  # allows for a target that was rounded after it was computed
 
 
 def screen(features: pd.DataFrame, target: pd.Series) -> tuple[dict[str, str], dict[str, str]]:
-    """Return, by column, the reasons to leave some out and notes on others that may be leaks."""
+    """Return, by column, the reasons to leave some out and notes on others."""
     reasons, notes = {}, {}
     gives_away, is_close = LIMITS["numbers" if target.dtype == float else "classes"]
     rows = np.sort(np.random.default_rng(0).permutation(len(target))[:MOST_ROWS])
     for name, column in features.items():
+        if column.dtype == object and (n := column.nunique()) > MOST_CATEGORIES:
+            notes[name] = f"{name!r} has {n:,} categories; the top {MOST_CATEGORIES} are used."
         left = _unexplained(column.iloc[rows], target.iloc[rows])
         if reason := _useless(column) or _by_order(column, target) or _by_gaps(column, target):
             reasons[name] = reason
@@ -28,7 +36,7 @@ def screen(features: pd.DataFrame, target: pd.Series) -> tuple[dict[str, str], d
         elif left <= is_close:
             notes[name] = f"{name!r} all but gives the target away; is it known beforehand?"
     if target.dtype == float:
-        reasons |= parts_of_target(features.iloc[rows].drop(columns=[*reasons]), target.iloc[rows])
+        reasons |= _parts_of_target(features.iloc[rows].drop(columns=[*reasons]), target.iloc[rows])
     return reasons, notes
 
 
@@ -95,6 +103,40 @@ def _unexplained(column: pd.Series, target: pd.Series) -> float:
         return np.mean((ranks - others) ** 2) / ranks.var(ddof=0)
     if column.dtype == float and abs(np.corrcoef(target.rank(), range(len(target)))[0, 1]) > 0.95:
         # Any two series that rise down the file share their ranks. A copy shares the shape too.
-        shapes = pd.concat([column, log(column), target, log(target)], axis=1).corr()
-        return 1 - (shapes.iloc[:2, 2:] ** 2).max(axis=None)
+        pair = pd.concat([column, target], axis=1, ignore_index=True)
+        shapes = pd.concat([pair, np.log(pair[pair > 0])], axis=1).corr()
+        return 1 - (shapes.loc[0, 1] ** 2).max(axis=None)
     return 1 - ranks.corr(pd.Series(x).rank()) ** 2
+
+
+def _parts_of_target(features: pd.DataFrame, target: pd.Series) -> dict[str, str]:
+    """Find the columns from which the target was computed, each with its reason to be left out."""
+    reasons: dict[str, str] = {}
+    plain = pd.concat([features.select_dtypes(exclude=object), target], axis=1).apply(as_numbers)
+    logs = np.log(plain[plain > 0])
+    for formula, table in {"sum or difference": plain, "product or ratio": logs}.items():
+        while terms := _terms(table.drop(columns=[*reasons])):
+            if not terms[1:] and features[terms[0]].dtype != float:
+                break  # a date alone explains a meter's reading, and honestly
+            how = f", which is a {formula} of {listing(terms)}; --drop one to use the rest"
+            reasons |= dict.fromkeys(terms, f"gives the target away{how if terms[1:] else ''}")
+    return reasons
+
+
+def _terms(table: pd.DataFrame) -> list[str]:
+    """A few columns whose weighted sum is the last one, and of which none can be spared."""
+    table = table.loc[:, [*(table.iloc[:, :-1].notna().mean() > 0.9), True]].dropna()
+    if len(table) < table.shape[1] + FEWEST_ROWS_AS_PROOF or table.iloc[:, -1].nunique() < 2:
+        return []
+    standard = StandardScaler().fit_transform(table.to_numpy())
+    x, y = standard[:, :-1], standard[:, -1]
+    gram, along = x.T @ x / len(y), x.T @ y / len(y)
+    residual = np.std(y - x @ np.linalg.lstsq(gram, along, rcond=1e-12)[0]) + 1e-7
+    if residual > TOLERANCE:
+        return []
+    with warnings.catch_warnings(action="ignore"):  # of columns that repeat others
+        weights = orthogonal_mp_gram(gram, along, tol=4 * residual**2, norms_squared=np.ones(1))
+    weights, parts = np.ravel(weights), np.flatnonzero(weights)
+    lost_without = np.abs(weights[parts]) / np.linalg.inv(gram[parts][:, parts]).diagonal() ** 0.5
+    in_any_unit = gram[parts[lost_without > 10 * residual]] ** 2 > 1 - TOLERANCE**2
+    return list(table.columns[:-1][in_any_unit.any(axis=0)])

@@ -23,10 +23,8 @@ def find_totals(cells: pd.DataFrame, numbers: pd.DataFrame, target: str) -> pd.I
                 return rows.index[found].sort_values()
     # Wherever it stands, "All regions" sums the others of its year, or of its year and sex.
     codes = cells.iloc[:, :FIRST_COLUMNS].apply(lambda column: pd.factorize(column)[0])
-    labels = [
-        codes[name] for name in codes if name != target and codes[name].max() < len(codes) / 3
-    ]
-    for by in (by for n in {0, 1, max(len(labels) - 1, 0)} for by in combinations(labels, n)):
+    names = [name for name in codes if name != target and codes[name].max() < len(codes) / 3]
+    for by in (by for n in {0, 1, max(len(names) - 1, 0)} for by in combinations(names, n)):
         key = codes.groupby([np.zeros(len(codes)), *by]).ngroup().to_numpy()
         if (is_total := _summing_groups(numbers, down, key)).any():
             return cells.index[is_total]
@@ -99,7 +97,6 @@ def _closing_runs(measured: NDArray, statistic: str, labels: pd.DataFrame) -> li
         else:
             found.append(start + row)
             start, length, log_odds = start + row + 1, row, log_odds + np.log(odds[row])
-            n_proven = (
-                len(found) if found[1:] and odds[row] > 1 and log_odds > 2 * bar else n_proven
-            )
+            if found[1:] and odds[row] > 1 and log_odds > 2 * bar:
+                n_proven = len(found)
     return found if start + 1 >= len(labels) and log_odds > bar else found[:n_proven]

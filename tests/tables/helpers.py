@@ -3,9 +3,9 @@ from cvcompanion.tables.columns import Hints, type_columns
 
 
 def read(path, *, sheet=None, encoding=None, header=None, **hints):
-    table = reading.read_table(path, "price", sheet, encoding, header)
-    frame, notes = type_columns(table, Hints(["price"], **hints))
-    return frame.reset_index(drop=True), [*table.notes, *filter(None, notes.values())]
+    cells, notes, delimiter = reading.read_table(path, "price", sheet, encoding, header)
+    frame, remarks = type_columns(cells, Hints(["price"], delimiter=delimiter, **hints))
+    return frame.reset_index(drop=True), notes + [note for _, note in remarks if note]
 
 
 def assert_same(frame, expected):

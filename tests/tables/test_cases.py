@@ -55,7 +55,7 @@ def test_the_right_result(name, options, right, left_out):
         ("thousands.csv", "column 'views' holds numbers such as"),
         ("percent_mixed.csv", "column 'rate' holds numbers such as"),
         ("regions_no_header.csv", "no header.*--header 0"),
-        ("class_na.csv", "'NA' in column 'y' could be a value or a gap; add --gaps"),
+        ("class_na.csv", "'NA' in column 'y' could be a value .add --gaps ''. or a gap"),
     ],
 )
 def test_two_readings_get_a_message(name, message):

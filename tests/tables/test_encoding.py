@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from cvcompanion.tables import models
-from cvcompanion.tables.encoding import Encoder
+from cvcompanion.tables.models import Encoder
 
 
 def test_default_model_predicts_as_the_scikit_learn_pipeline_does(sales):

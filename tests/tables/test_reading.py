@@ -128,6 +128,7 @@ def test_options_settle_what_is_ambiguous(read_cells):
     with pytest.raises(InputError, match="--decimal"):
         read_cells(["987", "1.155"], "\t")
     assert read_cells(["21-02-10", "21-03-25"], dates="year-first")[0] == pd.Timestamp("2021-02-10")
+    assert read_cells(["21/02/10", "21/03/25"], dates="year-first")[0] == pd.Timestamp("2021-02-10")
     with pytest.raises(InputError, match="Did you mean 'day-first'"):
         read_cells(["2024-01-05", "2024-01-06"], dates="dayfirst")
     assert read_cells(["1.234", "5.678"], ";", decimal=",")[0] == 1234
@@ -236,9 +237,12 @@ def test_a_parquet_file_with_lists_and_bytes(sales, tmp_path):
     assert_same(read(tmp_path / "a.parquet")[0][list(sales)], sales)
 
 
-@pytest.mark.parametrize("names", [["1985", "1986", "1988"], ["2020-11", "2020-12", "2021-01"]])
+@pytest.mark.parametrize(
+    "names",
+    [["1985", "1986", "1988"], ["2020-11", "2020-12", "2021-01"], list(map(str, range(12)))],
+)
 def test_a_header_may_be_years_or_months(tmp_path, names):
-    pd.DataFrame(np.ones((3, 3)), columns=names).to_csv(tmp_path / "a.csv", index=False)
+    pd.DataFrame(np.ones((3, len(names))), columns=names).to_csv(tmp_path / "a.csv", index=False)
     assert list(read(tmp_path / "a.csv")[0]) == names
 
 
@@ -258,11 +262,11 @@ def test_one_doubtful_number_among_words_needs_no_option(read_cells):
     assert list(read_cells(cells, ";")) == cells
 
 
-def test_a_code_for_no_answer_is_a_slip_until_an_option_settles_it(read_cells):
-    cells = ["40", "-999", "260", "85"]
-    with pytest.raises(InputError, match=r"row 3 has '-999'.*--gaps"):
+@pytest.mark.parametrize("cells", [["40", "-999", "260", "85"], ["1", "-99", "2", "5"] * 9])
+def test_a_code_of_nines_could_be_a_gap(read_cells, cells):
+    with pytest.raises(InputError, match=rf"or a gap \(add --gaps {cells[1]}\)"):
         read_cells(cells, gaps=["NA"])
-    assert read_cells(cells, gaps=["-999"]).isna().tolist() == [False, True, False, False]
+    assert read_cells(cells, gaps=[cells[1]]).isna().tolist() == [c[0] == "-" for c in cells]
     assert read_cells(cells, gaps=[""]).tolist() == list(map(float, cells))
 
 
@@ -310,5 +314,16 @@ def test_footnotes_may_be_alike(sales, sales_file):
 
 
 def test_a_code_of_nines_in_the_target_could_be_a_gap(sales):
-    with pytest.raises(InputError, match=r"column 'price' .* row 1 has -999.*--gaps"):
+    with pytest.raises(InputError, match=r"'price' could be a value .* or a gap .*--gaps -999"):
         read(sales.assign(price=sales.price.mask(sales.index < 3, -999)))
+
+
+def test_last_rows_with_only_a_target_are_not_footnotes(sales, sales_file):
+    sales[["price"]].assign(acres=sales.acres[:30]).to_csv(sales_file, index=False)
+    assert list(read(sales_file)[0].price) == list(sales.price)
+
+
+def test_rows_labelled_as_totals_that_do_not_add_up_are_pointed_out(sales):
+    frame, notes = read(sales.assign(region=sales.region.replace("South", "Total")))
+    assert len(frame) == len(sales)
+    assert notes == ["'region' has rows labelled 'Total'. If they sum up others, remove them."]
