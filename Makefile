@@ -1,4 +1,4 @@
-# Needs only Python 3.11 or later, and Node to lint: uv is installed into .tools/, and sets up .venv/.
+# Needs only Python 3.15, and Node 26 to lint: uv is installed into .tools/, and sets up .venv/.
 PYTHON ?= python3
 PROFILE ?= standard
 

@@ -21,7 +21,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.14"
+          python-version-file: .python-version
       # The build knows which runs are out of date, so the latest cache will always do.
       - uses: actions/cache/restore@v5
         with:

@@ -7,9 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression
 
-# scikit-learn 1.10 has alpha for C, and Newton solvers for liblinear. 1.8 has l1_ratio for penalty.
-_DEFAULTS = LogisticRegression().get_params()
-HAS_ALPHA = "alpha" in _DEFAULTS
+# scikit-learn 1.10 has alpha for C, and Newton solvers for liblinear.
+HAS_ALPHA = "alpha" in LogisticRegression().get_params()
 # liblinear penalises the intercept; a constant column this large makes that negligible.
 INTERCEPT_SCALING = None if HAS_ALPHA else 100.0
 
@@ -20,13 +19,9 @@ def logistic_regression(
     """`LogisticRegression` as scikit-learn 1.10 takes it, in any supported version."""
     if HAS_ALPHA:
         return LogisticRegression(alpha=alpha, l1_ratio=l1_ratio, **options)
-    kind, solver = {0: ("l2", "lbfgs"), 1: ("l1", "liblinear")}.get(
-        l1_ratio, ("elasticnet", "saga")
-    )  # type: ignore[call-overload]
+    solver = "lbfgs" if l1_ratio == 0 else "liblinear" if l1_ratio == 1 else "saga"
     options = {"C": 1 / alpha if alpha else np.inf, "solver": solver} | options
-    if _DEFAULTS["penalty"] != "l2":
-        return LogisticRegression(l1_ratio=l1_ratio, **options)
-    return LogisticRegression(kind, l1_ratio=l1_ratio if kind == "elasticnet" else None, **options)
+    return LogisticRegression(l1_ratio=l1_ratio, **options)
 
 
 class LassoLogistic(ClassifierMixin, BaseEstimator):

@@ -30,7 +30,7 @@ def inflation_of(
     units, ratio = units / np.sqrt(sway), sway / variance
     parts = np.array_split(np.arange(len(units)), -(-len(units) // MOST_PAIRED_ROUNDS))
     covariances, errors = np.transpose([summed_covariance(units[p], folds[p]) for p in parts])
-    measured, error = covariances.mean(), np.linalg.norm(errors) / len(parts)
+    measured, error = covariances.mean(), float(np.linalg.norm(errors)) / len(parts)
     if is_cut_short:  # a few shuffles cannot show their own error
         error = max(error, 2 / (len(units) - 1))
     # Before it is measured, any mutual share from 0 to 1 is as likely as any other.

@@ -126,7 +126,7 @@ class Reshuffled:
             total = deviations.sum() or np.inf
             # Noise in a unit's mean loss moves the variance, and the skewness about as much again.
             from_units = 4 * (deviations / total) @ (wobble / total) / len(fine_units)
-            noise = np.sqrt(from_units + (inflation_noise / inflation / 2) ** 2)
+            noise = float(np.sqrt(from_units + (inflation_noise / inflation / 2) ** 2))
         if measure.shape == "difference" and units.std() < coarse_units.mean(axis=0).std():
             # Two models agree more as they learn.
             scale = _further(units.std() / coarse_units.mean(axis=0).std(), step)

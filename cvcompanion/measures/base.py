@@ -132,7 +132,8 @@ class Measure:
 
     def check_range(self, costs: ArrayLike) -> None:
         """A range that is stated or inferred wrongly must not cut the answer down."""
-        for cost in np.min(costs), np.max(costs):
+        costs = np.asarray(costs)
+        for cost in costs.min(), costs.max():
             if not self.floor - 1e-9 <= cost <= self.ceiling + 1e-9:
                 low, high = sorted(map(self.report, (self.floor, self.ceiling)))
                 raise InputError(

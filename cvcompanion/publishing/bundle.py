@@ -34,7 +34,7 @@ def bundle(book: Book, runs: list[Run], options: Options, notebooks: Mapping[str
         **notebooks,
         wheel: _wheel(_sources(book, options)),
         "requirements.txt": f"./{wheel}[notebooks]\n".encode(),
-        "runtime.txt": b"python-3.12\n",  # for Binder
+        "runtime.txt": b"python-3.14\n",  # the newest that Binder builds
         "first.txt": next(iter(notebooks), "").encode(),
         "__main__.py": Path(__file__).with_name("start.py").read_bytes(),
     }

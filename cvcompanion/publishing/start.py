@@ -21,8 +21,8 @@ def unpacked(download: Path) -> Path:
 
 
 def main() -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("The book needs Python 3.11 or later. This is " + sys.version.split()[0] + ".")
+    if sys.version_info < (3, 13):  # noqa: UP036
+        sys.exit("The book needs Python 3.13 or later. This is " + sys.version.split()[0] + ".")
     here = Path(__file__).resolve().parent
     if here.is_file():
         here = unpacked(here)

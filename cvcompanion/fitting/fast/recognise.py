@@ -7,15 +7,11 @@ from numbers import Integral, Real
 from typing import Any, Literal
 
 import numpy as np
-import sklearn
 from sklearn.linear_model import ElasticNet, Lasso, LinearRegression, LogisticRegression, Ridge
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from cvcompanion.fitting.lasso_logistic import INTERCEPT_SCALING, LassoLogistic
-
-# From 1.9, LinearRegression drops singular values below tol; before, those at rounding level.
-_TOL_IS_CUTOFF = tuple(map(int, sklearn.__version__.split(".")[:2])) >= (1, 9)
 
 
 @dataclass(frozen=True)
@@ -96,8 +92,7 @@ def _is_penalty(value: Any) -> bool:
 
 
 def _least_squares(model: LinearRegression) -> LinearModel | None:
-    cutoff = model.tol if _TOL_IS_CUTOFF else 0.0
-    return LinearModel(model.fit_intercept, cutoff=cutoff) if _is_penalty(cutoff) else None
+    return LinearModel(model.fit_intercept, cutoff=model.tol) if _is_penalty(model.tol) else None
 
 
 def _ridge(model: Ridge) -> LinearModel | None:
