@@ -18,7 +18,7 @@ Rows = Mapping[int, Sequence[object]]  # by the numbers that an editor shows
 
 def lay_out(rows: Rows, target: str, stated: int | None) -> tuple[pd.DataFrame, list[str]]:
     """Return the cells under their names, and any note. `stated` is the header's row, or 0."""
-    rows = {n: row for n, row in rows.items() if any(str(c).strip("-=_*+ \t") for c in row)}
+    rows = {n: row for n, row in rows.items() if any(str(c).strip("-=_*+` \t") for c in row)}
     if not rows or (stated and stated not in rows):
         raise InputError(f"row {stated}, the --header, is empty" if rows else "the file is empty")
     start = _header_number(rows, target) if stated is None else stated

@@ -313,6 +313,12 @@ def test_footnotes_may_be_alike(sales, sales_file):
     assert_same(read(sales_file)[0], sales)
 
 
+def test_ruled_lines_and_fences_are_not_rows(sales, sales_file):
+    header, rows = sales_file.read_text().split("\n", 1)
+    sales_file.write_text(f"```\n{header}\n---,---,---,---,---\n{rows}```\n")
+    assert_same(read(sales_file)[0], sales)
+
+
 def test_a_code_of_nines_in_the_target_could_be_a_gap(sales):
     with pytest.raises(InputError, match=r"'price' could be a value .* or a gap .*--gaps -999"):
         read(sales.assign(price=sales.price.mask(sales.index < 3, -999)))
