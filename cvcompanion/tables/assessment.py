@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 from sklearn.base import is_classifier
 
-from cvcompanion.checks import did_you_mean, listing
+from cvcompanion.checks import check_choice, did_you_mean, listing
 from cvcompanion.errors import InputError
 from cvcompanion.intervals.leaderboard import leaderboard
 from cvcompanion.measures.names import check_name, is_for_classes, side_of_limit
@@ -56,7 +56,8 @@ def assess_table(
     and has its JSON keys as attributes, with the interval's own under ``interval``.
     """
     models, losses = _listed(model), list(map(check_name, _listed(loss)))
-    own = {name: import_model(name) for name in models if name not in NAMED_MODELS}
+    own = {name: import_model(name) for name in models if ":" in name}
+    models = [check_choice("model (yours is module:object)", m, NAMED_MODELS | own) for m in models]
     cells, notes, delimiter = read_table(source, target, sheet, encoding, header)
     names = list(cells)
     target = _find_column(target, names)

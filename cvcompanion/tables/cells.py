@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 
 GAPS = r"(?i)#?n/?a|#[a-z/0]+[!?]|<na>|nan|nat|null|\?|\\n"
-NO_VALUE = rf"{GAPS}|[-–—.]{{0,2}}|none|missing|unknown|n\.a\."  # the last can be labels too
+NO_VALUE = rf"{GAPS}|[-–—.:]{{0,2}}|#nv|none|missing|unknown|n\.a\."  # some can be labels too
 CURRENCY = r"[A-Z]{0,2}[$€£¥₹]|Rs\.?|USD|EUR|GBP|CHF"
 _PLAIN = re.compile(r"-?\d+(\.\d\d?|\.\d{4,})?([eE][-+]\d+)?|-?0\.\d+")
 _DRESSED = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<currency>{CURRENCY}|) ?(?P<late_sign>-?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<exponent>[eE][-+]?\d+|)(?P<last_sign>-?)"
-    r" ?(?P<unit>[%$€£¥₹]|(?:[^\W\d_]|[°/]|(?<=[a-z])[. ]){1,8}(?:(?<=[mt])[23])?|)"
+    r" ?(?P<unit>[%$€£¥₹]|(?![. ])(?:[^\W\d_]|[°/. ]){1,8}(?:(?<=[mt])[23])?|)"
 )
 _BRACKETED, _DASH = re.compile(r"^(\D*)\((.*)\)$"), re.compile(rf"({CURRENCY}) ?-|- ?({CURRENCY})")
 _DIGITS = {

@@ -18,11 +18,13 @@ from cvcompanion.tables.dates import read_dates
 from cvcompanion.tables.totals import find_totals
 
 _CODE = r"0\d+|\d{16,}"  # as a number it would lose its zeros, or its last digits
+_TOTAL = r"(?i)(\S+ ){0,2}(sub-?)?totals?:?"
 _AMOUNT = rf"(?i).*(([.,]\d|%|{CURRENCY}).*|\d ?(k|m|bn|[kcm]?[gml]|lbs?))|-?\d+"
 # Cells that custom does not settle: commas, money, and dates without dots.
 _OPEN = rf".*(\d,\d|{CURRENCY}).*|\D*\d\d?[-/].*"
-_NO_ANSWER = {-99, -999, -9999, -99999}  # a survey's codes, if nothing else is negative
-_GAP_OR_NOT = "{0!r} in column {1!r} could be a value (add --gaps '') or a gap (add --gaps {0!r})"
+_NO_ANSWER = {98, 99, 998, 999, 9998, 9999, 99999, 99.9, 99.99, 999.9, 9999.9}  # or their negatives
+_GAP_OR_NOT = "{0!r} in column {1!r} could be a value (add --gaps '') or a gap (add --gaps {0})"
+_TOTAL_OR_NOT = "{!r} in column {!r} could mark totals (delete them) or data (see --categories)"
 FEW_LABELS, FEW_STRAYS, RARE = 20, 3, 0.05
 MOST_GAPS = 0.2  # a word that takes more of the rows than this may be a class
 
@@ -46,10 +48,13 @@ def type_columns(table: pd.DataFrame, hints: Hints) -> tuple[pd.DataFrame, list[
     proven = {own.columns[0] for own in sound if own.shape[1] == 1}
     settled = {n: _settled(r, n, proven, hints.delimiter) for n, r in readings.items() if r.size}
     typed = {name: cells[name].map(values) for name, values in settled.items()}
-    numbers = pd.DataFrame(typed, cells.index).select_dtypes(float)
-    if len(totals := find_totals(cells, numbers, hints.required[0])):
-        rest, remarks = type_columns(table.drop(index=totals), hints)
-        return rest, [("", f"Skipped what sums up other rows: row {listing(totals)}."), *remarks]
+    numbers, target = pd.DataFrame(typed, cells.index).select_dtypes(float), hints.required[0]
+    top = [pd.isna(typed[n].iloc[0]) for n in typed if cells[n].iloc[0] in settled[n].index]
+    is_header = len(typed) > 1 and set(top) == {True}  # such as units, or a survey's questions
+    if len(rows := cells.index[:1] if is_header else find_totals(cells, numbers, target)):
+        rest, remarks = type_columns(table.drop(index=rows), hints)
+        what = "more of the header" if is_header else "what sums up other rows"
+        return rest, [("", f"Skipped {what}: row {listing(rows)}."), *remarks]
     notes = {}
     for name, own in cells.items():
         if name not in typed or _are_labels(own[own.isin(readings[name].index)], typed[name]):
@@ -69,8 +74,11 @@ def _readings(cells: pd.Series, hints: Hints) -> pd.DataFrame:
     are_amounts = cells.name == hints.required[0] or ((values % 1).any() and values.notna().all())
     if matching(_CODE, rows.index) and not are_amounts:
         return pd.DataFrame()
-    if values[values < 0].isin(_NO_ANSWER).mean() == 1 and "" not in (hints.gaps or ()):
-        raise InputError(_GAP_OR_NOT.format(int(values.min()), cells.name))
+    is_code = (values.isin(_NO_ANSWER) & (rows > 1)) | (-values).isin({8, 9, *_NO_ANSWER})
+    low, high = values[~is_code].agg(["min", "max"])  # a code lies far outside these
+    is_far = values.lt(0 if low >= 0 else 2 * low - high) | values.gt(2 * high - low)
+    if (is_code & is_far).any() and "" not in (hints.gaps or ()):
+        raise InputError(_GAP_OR_NOT.format((is_code & is_far).idxmax(), cells.name))
     # A bare number may stand beside a currency, but 0.45 beside 45% could mean two things.
     ranked = rows.groupby(units[values.notna()]).sum().sort_values(ascending=False).index
     usual = [*money[:1], ""] if (money := matching(CURRENCY, ranked)) else ranked[:1]
@@ -132,8 +140,8 @@ def _read_labels(cells: pd.Series, hints: Hints) -> tuple[pd.Series, str]:
     others, note = [label for label in labels if merged[label] != label], ""
     if cells.iloc[0] and 1 < len(labels) == rows[labels].sum() < len(cells) / 2:
         note = f"{name!r} gives each label once. If one stands for the rows below it, fill them in."
-    if totals := matching(r"(?i)(.* )?(sub-?)?totals?:?", labels):
-        note = f"{name!r} has rows labelled {totals[0]!r}. If they sum up others, remove them."
+    if name not in hints.categories and (totals := matching(_TOTAL, labels)):
+        raise InputError(_TOTAL_OR_NOT.format(totals[0], name))
     if others and name not in hints.categories:
         pair = f"{others[0]!r} and {merged[others[0]]!r} in column {name!r}"
         has_words = any(len(set(filter(str.isalpha, key))) > 2 for key in usual)

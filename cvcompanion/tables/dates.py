@@ -16,7 +16,7 @@ _YEAR, _FULL_YEAR, _GAP = r"(?P<y>[12]\d{3}|\d\d)", r"(?P<y>[12]\d{3})", "[-/., 
 _WEEKDAY, _TIME = r"((mon|tue|wed|thu|fri|sat|sun)\w*,? )?", r"(,?[ t:]+(?P<time>\d\d?:\d\d.*))?"
 _FORMS = [  # only the first leaves the order open
     rf"(?!\d\.\d\d?\.\d\d$){_DAY}(?P<mark>[-/.]){_MONTH}(?P=mark){_YEAR}",
-    rf"(?!\d+\.\d+$){_FULL_YEAR}[-/.]{_MONTH}([-/.]{_DAY})?",
+    rf"(?!\d+\.\d+$){_FULL_YEAR}[-/.年]{_MONTH}([-/.月]{_DAY})?[月日]?",
     rf"{_DAY}{_GAP}*{_NAME}{_GAP}*{_YEAR}",
     rf"{_NAME}{_GAP}+({_DAY}{_GAP}+)?{_FULL_YEAR}",
     rf"{_MONTH}[-/]{_FULL_YEAR}",

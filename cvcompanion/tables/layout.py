@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice, takewhile, zip_longest
+from itertools import islice, zip_longest
 from statistics import mode, multimode
 from unicodedata import normalize
 
@@ -12,7 +12,7 @@ from cvcompanion.checks import check_limit, count, listing
 from cvcompanion.errors import InputError
 
 MAX_COLUMNS, SAMPLED_ROWS = 5_000, 200
-UNNAMED = "unnamed column"
+UNNAMED, SEPARATORS = "unnamed column", "Separate columns by commas, semicolons or tabs."
 Rows = Mapping[int, Sequence[object]]  # by the numbers that an editor shows
 
 
@@ -23,12 +23,13 @@ def lay_out(rows: Rows, target: str, stated: int | None) -> tuple[pd.DataFrame, 
         raise InputError(f"row {stated}, the --header, is empty" if rows else "the file is empty")
     start = _header_number(rows, target) if stated is None else stated
     header = rows[start] if start else range(1, max(map(len, rows.values())) + 1)
-    alone = takewhile(lambda n: _filled(rows[n])[-1] <= _filled(header)[0], reversed(rows))
-    footnotes = [n for n in alone if re.search(r"\S[ :：]", "".join(map(str, rows[n])))]
-    skipped = {*footnotes, *(number for number in rows if number < start)}
-    notes = [f"Skipped titles or footnotes: row {listing(sorted(skipped))}."] if skipped else []
+    # A heading has only its first cell. Among few columns a row may too, so it must be a phrase.
+    first, words = _filled(header)[0] + 1, r"[^\W\d]" if len(header) > 3 else r"\S[ :：]"
+    alone = (n for n, row in rows.items() if n < start or all(c == "" for c in row[first:]))
+    skipped = {n for n in alone if n < start or re.search(words, "".join(map(str, rows[n])))}
+    notes = [f"Skipped titles, notes or bare labels: row {listing(sorted(skipped))}."]
     body = {number: row for number, row in rows.items() if number not in skipped and row != header}
-    return _cells(header, body), notes
+    return _cells(header, body), notes if skipped else []
 
 
 def column_names(header: Iterable[object]) -> list[str]:
@@ -51,7 +52,7 @@ def _header_number(rows: Rows, target: str) -> int:
     sizes = {number: len(_filled(row)) for number, row in islice(rows.items(), SAMPLED_ROWS)}
     usual = max(multimode(sizes.values()))
     if not (full := [number for number, size in sizes.items() if size > max(usual / 2, 1)]):
-        raise InputError("the file has one column; separate columns by commas, semicolons or tabs")
+        raise InputError(f"the file has one column. {SEPARATORS}")
     start = max(full[:5], key=lambda n: bool(same_names(target, list(map(str, rows[n])))))
     top = [str(rows[start][position]) for position in _filled(rows[start])]
     below = {str(cell) for n in full if n > start and rows[n] != rows[start] for cell in rows[n]}
@@ -62,7 +63,7 @@ def _header_number(rows: Rows, target: str) -> int:
     if len(values) > len(top) / 2 and not (are_names or same_names(target, [*{*top} - {*values}])):
         raise InputError(
             f"the file seems to have no header, as row {start} looks like data; add --header 0 to "
-            f"call the columns 1, 2, 3 and so on, or --header {start} if that row is one"
+            "call the columns 1, 2, 3 and so on, or else --header and the row with the names"
         )
     return start
 

@@ -87,9 +87,6 @@ class Encoder(TransformerMixin, BaseEstimator):
 
 def import_model(reference: str) -> Any:
     """Return the estimator at ``module:object``; a class or function there is called for one."""
-    if ":" not in reference:
-        names = ", ".join(NAMED_MODELS)
-        raise InputError(f"no model is called {reference!r}; use {names}, or module:object")
     # An installed command, unlike `python`, does not look in the current folder by itself.
     if (here := str(Path.cwd())) not in sys.path:
         sys.path.insert(0, here)

@@ -14,7 +14,7 @@ import python_calamine
 
 from cvcompanion.checks import check_choice, check_limit, listing
 from cvcompanion.errors import InputError
-from cvcompanion.tables.layout import column_names, lay_out, same_names
+from cvcompanion.tables.layout import SEPARATORS, column_names, lay_out, same_names
 
 MAX_MEGABYTES, MAX_CELLS = 200, 50_000_000
 _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
@@ -75,13 +75,12 @@ def _read_text(path: Path, target: str, encoding: str | None, header: int | None
         for cells in reader:
             rows[line], line = list(map(sys.intern, cells)), reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"row {line} cannot be read ({error}); check its quotes") from error
+        raise InputError(f"row {line} cannot be read; check its quotes. {SEPARATORS}") from error
     return *lay_out(rows, target, header), delimiter
 
 
 def _read_workbook(path: Path, target: str, wanted: str | None, header: int | None) -> Table:
-    with path.open("rb") as file:
-        workbook = python_calamine.CalamineWorkbook.from_filelike(file)
+    workbook = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
     names, sheets, promise = workbook.sheet_names, {}, {}
     for name in names if wanted is None else [check_choice("--sheet", wanted, names)]:
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=path.suffix.lower() != ".ods")

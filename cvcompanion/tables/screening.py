@@ -41,10 +41,10 @@ def screen(features: pd.DataFrame, target: pd.Series) -> tuple[dict[str, str], d
 
 
 def _useless(column: pd.Series) -> str:
-    values, n_distinct = column.dropna(), column.nunique()
+    name, values, n_distinct = str(column.name), column.dropna(), column.nunique()
     if n_distinct + column.hasnans == 1:
         return "is the same in every row" if n_distinct else "is empty"
-    if str(column.name).startswith((UNNAMED, "Unnamed: ")) and n_distinct == len(column):
+    if name.startswith((UNNAMED, "Unnamed: ", "rownames")) and n_distinct == len(column):
         return "holds the rows' names"
     if column.dtype != object or n_distinct <= max(len(values) / 2, FEWEST_ROWS_AS_PROOF):
         return ""
@@ -61,7 +61,7 @@ def _by_order(column: pd.Series, target: pd.Series) -> str:
     """A serial number tells where a row stands, and files are often sorted by the target."""
     if column.dtype != float or _is_time(column) or not column.is_unique or (column % 1 != 0).any():
         return ""
-    counts_up = (np.diff(np.sort(column)) == 1).mean() > 0.9
+    counts_up = np.median(np.diff(np.sort(column))) == 1  # rows with no target leave holes
     if not (counts_up or column.is_monotonic_increasing or column.is_monotonic_decreasing):
         return ""
     y = pd.factorize(target.to_numpy()[np.argsort(column.to_numpy())], sort=True)[0]

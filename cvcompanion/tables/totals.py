@@ -10,6 +10,7 @@ CONVINCING = 1e4  # odds against luck; totals that stop short of the table's end
 FIRST_COLUMNS, MOST_CELLS, LONGEST_FOOT = 10, 500_000, 8
 FAIR = 0.6  # the odds of a row that proves nothing, but may be one of a series of totals
 _CLOSING = r"(?i)(grand |sub-?)?(totals?|sum|average|avg|mean|median|count|st\w*\.? ?dev\w*)\b.*"
+_CLOSING += "|all|(min|max)(imum)?"  # whole labels only, since names start like these
 
 
 def find_totals(cells: pd.DataFrame, numbers: pd.DataFrame, target: str) -> pd.Index:

@@ -164,7 +164,7 @@ def test_the_ames_table_is_read_whole(command, tmp_path):
         (["--max-fits", "3"], "--max-fits must"),
         (["--target", "region", "--positive", "West"], "--positive is 'West'"),
         (["--seed", "-1"], "--seed must"),
-        (["--model", "tree"], "use linear, forest"),
+        (["--model", "tree"], "Choose from 'linear', 'forest'"),
         (["--model", "no_such_module:model"], "No module named"),
         (["--model", "math:pi"], "not a scikit-learn estimator"),
         (["--time", "region"], "numbers or dates"),

@@ -57,7 +57,7 @@ def test_titles_blank_rows_and_totals_are_not_data(sales, sales_file):
     frame, notes = read(sales_file)
     assert_same(frame, sales)
     assert notes == [
-        "Skipped titles or footnotes: row 1, 2.",
+        "Skipped titles, notes or bare labels: row 1, 2.",
         "Skipped what sums up other rows: row 46.",
     ]
 
@@ -262,16 +262,33 @@ def test_one_doubtful_number_among_words_needs_no_option(read_cells):
     assert list(read_cells(cells, ";")) == cells
 
 
-@pytest.mark.parametrize("cells", [["40", "-999", "260", "85"], ["1", "-99", "2", "5"] * 9])
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["40", "-999", "260", "85"],
+        ["1", "-99", "2", "5"] * 9,
+        ["-12.5", "-999.9", "30.1", "4"],
+        ["120", "-9", "85", "60"],
+        ["1", "99", "2", "5"] * 9,
+    ],
+)
 def test_a_code_of_nines_could_be_a_gap(read_cells, cells):
     with pytest.raises(InputError, match=rf"or a gap \(add --gaps {cells[1]}\)"):
         read_cells(cells, gaps=["NA"])
-    assert read_cells(cells, gaps=[cells[1]]).isna().tolist() == [c[0] == "-" for c in cells]
+    assert read_cells(cells, gaps=[cells[1]]).isna().tolist() == [c == cells[1] for c in cells]
     assert read_cells(cells, gaps=[""]).tolist() == list(map(float, cells))
 
 
 @pytest.mark.parametrize(
-    "cells", [["199", "299", "999"], ["0", "9", "19", "99", "999"], ["-99", "-120", "40"]]
+    "cells",
+    [
+        ["199", "299", "999"],
+        ["0", "9", "19", "99", "999"],
+        ["-99", "-120", "40"],
+        ["-9", "-1", "12"],
+        ["18", "99", "70", "99"],
+        ["-999", "-999"],
+    ],
 )
 def test_nines_that_are_like_the_other_values_are_numbers(read_cells, cells):
     assert read_cells(cells).tolist() == list(map(float, cells))
@@ -280,11 +297,37 @@ def test_nines_that_are_like_the_other_values_are_numbers(read_cells, cells):
 @pytest.mark.parametrize(
     "more", [["date,,ha,%,USD"], ["When?,Where?,How big?,How steep?,How dear?", "Q1,Q2,Q3,Q4,Q5"]]
 )
-def test_units_and_questions_under_the_header_are_refused_by_row(sales, sales_file, more):
+def test_units_and_questions_under_the_header_are_skipped(sales, sales_file, more):
     header, *rows = sales_file.read_text().splitlines()
     sales_file.write_text("\n".join([header, *more, *rows]))
-    with pytest.raises(InputError, match=r"column 'sold' holds dates .* but row 2 has"):
-        read(sales_file)
+    frame, notes = read(sales_file)
+    assert_same(frame, sales)
+    assert notes == [f"Skipped more of the header: row {2 + n}." for n in range(len(more))]
+
+
+def test_a_slip_in_the_first_row_is_not_a_header(sales):
+    with pytest.raises(InputError, match="row 1 has 'steep'"):
+        read(sales.assign(slope=sales.slope.astype(object).mask(sales.index == 0, "steep")))
+
+
+def test_headings_between_the_rows_are_not_data(sales, sales_file):
+    header, *rows = sales_file.read_text().splitlines()
+    sales_file.write_text("\n".join([header, "Spring,,,,", *rows[:9], "Autumn", *rows[9:]]))
+    frame, notes = read(sales_file)
+    assert_same(frame, sales)
+    assert notes == ["Skipped titles, notes or bare labels: row 2, 12."]
+
+
+@pytest.mark.parametrize("unit", ["sq. ft.", "кв. м", "руб."])
+def test_a_unit_may_be_abbreviated_in_any_script(read_cells, unit):
+    assert read_cells([f"117.5 {unit}", ":", f"80 {unit}"]).dropna().tolist() == [117.5, 80]
+
+
+def test_dates_as_they_are_written_in_east_asia(read_cells):
+    assert read_cells(["2024年2月3日", "2024年11月"]).tolist() == [
+        pd.Timestamp("2024-02-03"),
+        pd.Timestamp("2024-11-01"),
+    ]
 
 
 def test_labels_that_are_written_once_for_their_rows_are_pointed_out(sales, sales_file):
@@ -329,7 +372,9 @@ def test_last_rows_with_only_a_target_are_not_footnotes(sales, sales_file):
     assert list(read(sales_file)[0].price) == list(sales.price)
 
 
-def test_rows_labelled_as_totals_that_do_not_add_up_are_pointed_out(sales):
-    frame, notes = read(sales.assign(region=sales.region.replace("South", "Total")))
-    assert len(frame) == len(sales)
-    assert notes == ["'region' has rows labelled 'Total'. If they sum up others, remove them."]
+@pytest.mark.parametrize("label", ["Total", "South Total", "SUBTOTAL"])
+def test_rows_labelled_as_totals_that_do_not_add_up_are_asked_about(sales, label):
+    labelled = sales.assign(region=sales.region.replace("South", label))
+    with pytest.raises(InputError, match=f"'{label}' in column 'region' could mark totals"):
+        read(labelled)
+    assert len(read(labelled, categories=["region"])[0]) == len(sales)

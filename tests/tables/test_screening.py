@@ -26,6 +26,8 @@ def text(values):
     ("name", "column", "reason"),
     [
         ("n", RNG.permutation(N).astype(float), "numbers the rows"),
+        ("id", np.sort(np.random.default_rng(2).permutation(260)[:N]) + 1.0, "numbers the rows"),
+        ("rownames", 90_000 + AREA[::-1], "the rows' names"),
         ("rank", 7 * PRICE.rank(method="first"), "gives the target away"),
         ("remark", text([f"sold to buyer number {i % 150}" for i in range(N)]), "free text"),
         ("address", text([f"house {i}" for i in range(N)]), "identifier"),

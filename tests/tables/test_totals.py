@@ -73,6 +73,8 @@ def test_nested_subtotals_and_groups_of_one_row(seed, tmp_path):
         ["England,,1,2,{total}"],
         ["Total (filtered),,1,2,3"],
         ["Mean,,1,2,3", "Std dev,,1,2,3", "Count,,40,40,40"],
+        ["Minimum,,1,2,3", "Max,,4,5,6"],
+        ["All,,1,2,3"],
         ["(40 rows)"],
         ["Notes:", '"Source: a survey, 2020"'],
     ],
