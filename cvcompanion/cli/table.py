@@ -62,7 +62,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
     add = parser.add_argument_group("reading the file").add_argument
     add("--categories", **columns, help="read these as categories, even if they hold numbers")
-    add("--gaps", nargs="+", metavar="TEXT", help="what means no value, such as NA or -999")
+    add("--gaps", **several | {"metavar": "TEXT"}, help="what means no value, such as NA or -999")
     add("--header", type=int, metavar="ROW", help="the row with the columns' names, or 0 for none")
     add("--encoding", help="of a text file that is not UTF-8, UTF-16 or Windows-1252")
     add("--sheet", help="the sheet of a workbook")

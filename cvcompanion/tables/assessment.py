@@ -67,8 +67,7 @@ def assess_table(
         raise InputError(f"{target!r} is the target, so no other option can name it")
     required = [name for name in (target, groups, time, weights) if name]
     as_labels = None if groups == time else groups
-    gaps = None if gaps is None else _listed(gaps)
-    hints = Hints(required, as_labels, categories, decimal, dates, gaps, delimiter)
+    hints = Hints(required, as_labels, categories, decimal, dates, _listed(gaps), delimiter)
     typed, remarks = type_columns(cells.drop(columns=list({*drop} - {*required})), hints)
     frame, rows_left_out = usable_rows(typed, required)
     if time and frame[time].dtype == object:

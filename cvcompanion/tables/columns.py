@@ -23,7 +23,7 @@ _AMOUNT = rf"(?i).*(([.,]\d|%|{CURRENCY}).*|\d ?(k|m|bn|[kcm]?[gml]|lbs?))|-?\d+
 # Cells that custom does not settle: commas, money, and dates without dots.
 _OPEN = rf".*(\d,\d|{CURRENCY}).*|\D*\d\d?[-/].*"
 _NO_ANSWER = {98, 99, 998, 999, 9998, 9999, 99999, 99.9, 99.99, 999.9, 9999.9}  # or their negatives
-_GAP_OR_NOT = "{0!r} in column {1!r} could be a value (add --gaps '') or a gap (add --gaps {0})"
+_GAP_OR_NOT = "{0!r} in column {1!r} could be a value (add --gaps {2}) or a gap (add --gaps {0})"
 _TOTAL_OR_NOT = "{!r} in column {!r} could mark totals (delete them) or data (see --categories)"
 FEW_LABELS, FEW_STRAYS, RARE = 20, 3, 0.05
 MOST_GAPS = 0.2  # a word that takes more of the rows than this may be a class
@@ -35,23 +35,25 @@ class Hints(NamedTuple):
     categories: Collection[str] = ()
     decimal: str | None = None
     dates: str | None = None
-    gaps: Collection[str] | None = None
+    gaps: Collection[str] = ()
     delimiter: str = ""
 
 
 def type_columns(table: pd.DataFrame, hints: Hints) -> tuple[pd.DataFrame, list[tuple[str, str]]]:
     """Return columns of floats, datetimes or text, with NaN for gaps, and notes by column."""
-    cells = table.apply(tidy, gaps=hints.gaps or ())
+    cells = table.apply(tidy, gaps=hints.gaps)
     labels = {*hints.categories, hints.groups, *table.select_dtypes("category")}
     readings = {name: _readings(cells[name], hints) for name in cells if name not in labels}
     sound = (own for own in readings.values() if len(own) >= 10 and own.notna().all(axis=None))
     proven = {own.columns[0] for own in sound if own.shape[1] == 1}
     settled = {n: _settled(r, n, proven, hints.delimiter) for n, r in readings.items() if r.size}
     typed = {name: cells[name].map(values) for name, values in settled.items()}
-    numbers, target = pd.DataFrame(typed, cells.index).select_dtypes(float), hints.required[0]
-    top = [pd.isna(typed[n].iloc[0]) for n in typed if cells[n].iloc[0] in settled[n].index]
-    is_header = len(typed) > 1 and set(top) == {True}  # such as units, or a survey's questions
-    if len(rows := cells.index[:1] if is_header else find_totals(cells, numbers, target)):
+    parsed, target = pd.DataFrame(typed, cells.index), hints.required[0]
+    # Units, or a survey's questions, are strays in the first rows and nowhere else.
+    strays = (parsed[n].isna() & cells[n].isin(settled[n].index) for n in typed)
+    is_blank = len(typed) > 1 and parsed.iloc[0].isna().all()
+    is_header = is_blank and any(own.iloc[0] and not own.iloc[3:].any() for own in strays)
+    if len(rows := cells.index[:1] if is_header else find_totals(cells, parsed, target)):
         rest, remarks = type_columns(table.drop(index=rows), hints)
         what = "more of the header" if is_header else "what sums up other rows"
         return rest, [("", f"Skipped {what}: row {listing(rows)}."), *remarks]
@@ -74,11 +76,11 @@ def _readings(cells: pd.Series, hints: Hints) -> pd.DataFrame:
     are_amounts = cells.name == hints.required[0] or ((values % 1).any() and values.notna().all())
     if matching(_CODE, rows.index) and not are_amounts:
         return pd.DataFrame()
-    is_code = (values.isin(_NO_ANSWER) & (rows > 1)) | (-values).isin({8, 9, *_NO_ANSWER})
+    is_code = (values.isin({-8, -9, *_NO_ANSWER}) & (rows > 1)) | (-values).isin(_NO_ANSWER)
     low, high = values[~is_code].agg(["min", "max"])  # a code lies far outside these
-    is_far = values.lt(0 if low >= 0 else 2 * low - high) | values.gt(2 * high - low)
-    if (is_code & is_far).any() and "" not in (hints.gaps or ()):
-        raise InputError(_GAP_OR_NOT.format((is_code & is_far).idxmax(), cells.name))
+    is_code &= values.lt(0 if low >= 0 else 2 * low - high) | values.gt(3 * high - 2 * low)
+    if (is_code & (units == "")).any() and "" not in hints.gaps:
+        raise InputError(_GAP_OR_NOT.format(is_code.idxmax(), cells.name, "'' NA"))
     # A bare number may stand beside a currency, but 0.45 beside 45% could mean two things.
     ranked = rows.groupby(units[values.notna()]).sum().sort_values(ascending=False).index
     usual = [*money[:1], ""] if (money := matching(CURRENCY, ranked)) else ranked[:1]
@@ -128,10 +130,10 @@ def _read_labels(cells: pd.Series, hints: Hints) -> tuple[pd.Series, str]:
     texts = {c: c if isinstance(c, str) else repr(c).removesuffix(".0") for c in cells.unique()}
     cells, name = cells.map(texts), cells.name
     rows = cells.value_counts()
-    gaps = matching(GAPS, rows.index) if hints.gaps is None else []
+    gaps = matching(GAPS, rows.index) if not matching(r"\D*", hints.gaps) else []
     is_code = "NA" in gaps and len(matching("[A-Z]{2}", rows.index)) > 1
     if name in hints.required and (is_code or rows[gaps].sum() > MOST_GAPS * len(cells)):
-        raise InputError(_GAP_OR_NOT.format(gaps[0], name))
+        raise InputError(_GAP_OR_NOT.format(gaps[0], name, "''"))
     labels = [label for label in rows.index if label and (is_code or label not in gaps)]
     # "North" and "north" are one word, and get the commoner spelling. "AA" and "Aa" are codes.
     keys = [normalize("NFKC", label).casefold().removesuffix(".") for label in labels]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice, zip_longest
+from itertools import islice, takewhile, zip_longest
 from statistics import mode, multimode
 from unicodedata import normalize
 
@@ -23,13 +23,12 @@ def lay_out(rows: Rows, target: str, stated: int | None) -> tuple[pd.DataFrame, 
         raise InputError(f"row {stated}, the --header, is empty" if rows else "the file is empty")
     start = _header_number(rows, target) if stated is None else stated
     header = rows[start] if start else range(1, max(map(len, rows.values())) + 1)
-    # A heading has only its first cell. Among few columns a row may too, so it must be a phrase.
-    first, words = _filled(header)[0] + 1, r"[^\W\d]" if len(header) > 3 else r"\S[ :：]"
-    alone = (n for n, row in rows.items() if n < start or all(c == "" for c in row[first:]))
-    skipped = {n for n in alone if n < start or re.search(words, "".join(map(str, rows[n])))}
-    notes = [f"Skipped titles, notes or bare labels: row {listing(sorted(skipped))}."]
+    alone = takewhile(lambda n: _filled(rows[n])[-1] <= _filled(header)[0], reversed(rows))
+    footnotes = [n for n in alone if re.search(r"\S[ :：]", "".join(map(str, rows[n])))]
+    skipped = {*footnotes, *(number for number in rows if number < start)}
+    notes = [f"Skipped titles or footnotes: row {listing(sorted(skipped))}."] if skipped else []
     body = {number: row for number, row in rows.items() if number not in skipped and row != header}
-    return _cells(header, body), notes if skipped else []
+    return _cells(header, body), notes
 
 
 def column_names(header: Iterable[object]) -> list[str]:

@@ -13,10 +13,10 @@ _CLOSING = r"(?i)(grand |sub-?)?(totals?|sum|average|avg|mean|median|count|st\w*
 _CLOSING += "|all|(min|max)(imum)?"  # whole labels only, since names start like these
 
 
-def find_totals(cells: pd.DataFrame, numbers: pd.DataFrame, target: str) -> pd.Index:
-    """Return the rows of one kind of total. `numbers` has the columns that may be numbers."""
+def find_totals(cells: pd.DataFrame, typed: pd.DataFrame, target: str) -> pd.Index:
+    """Return the rows of one kind of total. `typed` has what may be numbers or dates."""
     n_columns = np.clip(MOST_CELLS // len(cells), FIRST_COLUMNS, 5 * FIRST_COLUMNS)
-    numbers = numbers[sorted(numbers, key=lambda name: name != target)[:n_columns]]
+    numbers = typed[sorted(typed.select_dtypes(float), key=lambda name: name != target)[:n_columns]]
     down, up = _measure(numbers), _measure(numbers[::-1])
     for statistic in ("sum", "mean", "std", "count") if numbers.size else ():
         for measured, rows in ((down, cells), (up, cells[::-1])):

@@ -213,8 +213,7 @@ def test_sample_weights(name, seed, kind, shape, steps):
     weights = 30 * rng.exponential(size=N) * (rng.random(N) < 0.9)
     X, y = draw(shape, rng, is_classifier(model))
     solved = check_against_refits(model, X, y, *one_round(kind, rng), 1e-4, weights)
-    # Before scikit-learn 1.7, balanced class weights ignore the sample's.
-    assert solved.all() or name == "balanced" or shape != "plain"
+    assert solved.all() or shape != "plain"
 
 
 def test_a_separable_split_is_refitted():

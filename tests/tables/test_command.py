@@ -81,6 +81,12 @@ def test_groups_and_time_reach_the_splits(answer, sales):
     assert timed["columns_used"]["sold"] == "dates"
 
 
+def test_gaps_may_be_stated_one_at_a_time(answer, sales):
+    sales.loc[:1, "price"] = [-99, -98]
+    found = answer("--gaps", "-99", "--gaps", "-98")
+    assert found["rows_left_out"] == {"price": 2}
+
+
 def test_keep_and_categories_override_the_defaults(answer, sales):
     sales["id"], sales["grade"] = range(40), np.arange(40) % 3
     found = answer("--model", "baseline", "--keep", "id", "--categories", "grade", target="grade")

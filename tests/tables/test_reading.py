@@ -57,7 +57,7 @@ def test_titles_blank_rows_and_totals_are_not_data(sales, sales_file):
     frame, notes = read(sales_file)
     assert_same(frame, sales)
     assert notes == [
-        "Skipped titles, notes or bare labels: row 1, 2.",
+        "Skipped titles or footnotes: row 1, 2.",
         "Skipped what sums up other rows: row 46.",
     ]
 
@@ -268,7 +268,7 @@ def test_one_doubtful_number_among_words_needs_no_option(read_cells):
         ["40", "-999", "260", "85"],
         ["1", "-99", "2", "5"] * 9,
         ["-12.5", "-999.9", "30.1", "4"],
-        ["120", "-9", "85", "60"],
+        ["120", "-9", "85", "60"] * 2,
         ["1", "99", "2", "5"] * 9,
     ],
 )
@@ -288,6 +288,8 @@ def test_a_code_of_nines_could_be_a_gap(read_cells, cells):
         ["-9", "-1", "12"],
         ["18", "99", "70", "99"],
         ["-999", "-999"],
+        ["-8", "0", "45", "120"],
+        ["92", "95", "99"] * 3,
     ],
 )
 def test_nines_that_are_like_the_other_values_are_numbers(read_cells, cells):
@@ -310,12 +312,21 @@ def test_a_slip_in_the_first_row_is_not_a_header(sales):
         read(sales.assign(slope=sales.slope.astype(object).mask(sales.index == 0, "steep")))
 
 
-def test_headings_between_the_rows_are_not_data(sales, sales_file):
-    header, *rows = sales_file.read_text().splitlines()
-    sales_file.write_text("\n".join([header, "Spring,,,,", *rows[:9], "Autumn", *rows[9:]]))
-    frame, notes = read(sales_file)
-    assert_same(frame, sales)
-    assert notes == ["Skipped titles, notes or bare labels: row 2, 12."]
+def test_bands_in_the_first_rows_are_not_a_header():
+    bands = {"kids": ["3+", "2", "1", "0"] * 10, "rooms": ["4+", "1", "2", "3"] * 10}
+    frame = pd.DataFrame(bands).assign(price=["high", "low"] * 20)
+    assert len(read(frame)[0]) == len(read(frame.sort_values("kids", ascending=False))[0]) == 40
+
+
+def test_rows_with_only_a_class_are_data(tmp_path):
+    (path := tmp_path / "a.csv").write_text("price,a,b,c\n" + "not ill,,,\nill,x,,x\n" * 20)
+    assert len(read(path)[0]) == 40
+
+
+@pytest.mark.parametrize("gaps", [["-99"], ["", "NA"]])
+def test_either_answer_about_a_code_leaves_other_gaps_alone(gaps):
+    frame = pd.DataFrame({"x": [1, 2, -99, 4, 3] * 8, "price": [*["a", "b"] * 19, "NA", "NA"]})
+    assert read(frame, gaps=gaps)[0].price.isna().sum() == 2
 
 
 @pytest.mark.parametrize("unit", ["sq. ft.", "кв. м", "руб."])
