@@ -25,7 +25,7 @@ _OPEN = rf".*(\d,\d|{CURRENCY}).*|\D*\d\d?[-/].*"
 _NO_ANSWER = {98, 99, 998, 999, 9998, 9999, 99999, 99.9, 99.99, 999.9, 9999.9}  # or their negatives
 _GAP_OR_NOT = "{0!r} in column {1!r} could be a value (add --gaps {2}) or a gap (add --gaps {0})"
 _TOTAL_OR_NOT = "{!r} in column {!r} could mark totals (delete them) or data (see --categories)"
-FEW_LABELS, FEW_STRAYS, RARE = 20, 3, 0.05
+FEW_LABELS, FEW_STRAYS, RARE, NAMES = 20, 3, 0.05, 1000  # among so many names, one may be "Total"
 MOST_GAPS = 0.2  # a word that takes more of the rows than this may be a class
 
 
@@ -142,8 +142,8 @@ def _read_labels(cells: pd.Series, hints: Hints) -> tuple[pd.Series, str]:
     others, note = [label for label in labels if merged[label] != label], ""
     if cells.iloc[0] and 1 < len(labels) == rows[labels].sum() < len(cells) / 2:
         note = f"{name!r} gives each label once. If one stands for the rows below it, fill them in."
-    if name not in hints.categories and (totals := matching(_TOTAL, labels)):
-        raise InputError(_TOTAL_OR_NOT.format(totals[0], name))
+    if name not in hints.categories and len(labels) < NAMES and (sums := matching(_TOTAL, labels)):
+        raise InputError(_TOTAL_OR_NOT.format(sums[0], name))
     if others and name not in hints.categories:
         pair = f"{others[0]!r} and {merged[others[0]]!r} in column {name!r}"
         has_words = any(len(set(filter(str.isalpha, key))) > 2 for key in usual)

@@ -389,3 +389,8 @@ def test_rows_labelled_as_totals_that_do_not_add_up_are_asked_about(sales, label
     with pytest.raises(InputError, match=f"'{label}' in column 'region' could mark totals"):
         read(labelled)
     assert len(read(labelled, categories=["region"])[0]) == len(sales)
+
+
+def test_one_of_a_thousand_firms_may_be_called_total():
+    firms = pd.DataFrame({"firm": ["Total", *(f"Firm {n}" for n in range(1000))]})
+    assert len(read(firms.assign(price=np.random.default_rng(0).normal(size=1001)))[0]) == 1001
