@@ -23,7 +23,7 @@ lint: $(UV)
 	$(RUN) --all-extras ruff check .
 	$(RUN) --all-extras ruff format --check .
 	$(RUN) --all-extras mypy
-	npx --yes @biomejs/biome@2.6.12 ci --error-on-warnings
+	npx --yes @biomejs/biome@2.6.13 ci --error-on-warnings
 
 # TESTS=tests runs the book's tests too, on the oldest versions that pyproject.toml allows.
 test-oldest: TESTS ?= tests/core tests/tables tests/publishing/test_build.py

@@ -27,8 +27,10 @@ def _kernel_manager(log: Path) -> type[AsyncKernelManager]:
         @property
         def kernel_spec(self) -> KernelSpec:
             launch = [sys.executable, "-P", str(Path(__file__).with_name("kernel.py")), str(log)]
+            # Pygments 3 writes out the colour codes in IPython's tracebacks as text.
+            plain = ["--log-level=CRITICAL", "--InteractiveShell.colors=nocolor"]
             return KernelSpec(
-                argv=[*launch, "-f", "{connection_file}", "--log-level=CRITICAL"],
+                argv=[*launch, "-f", "{connection_file}", *plain],
                 language="python",
                 env={
                     "TQDM_DISABLE": "1",
