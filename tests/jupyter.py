@@ -1,5 +1,6 @@
 """JupyterLab, started by a command as a reader starts it."""
 
+import json
 import os
 import signal
 import socket
@@ -11,11 +12,11 @@ from contextlib import contextmanager
 @contextmanager
 def lab_from(command, folder, passing="{}", **variables):
     """Yield the address of the server. ``passing`` is how the command passes an option on."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    options = ["--no-browser", "--allow-root", f"--port={port}", "--IdentityProvider.token=test"]
+    # Lab picks the port, since one picked here could be taken during a long install.
+    options = ["--no-browser", "--allow-root", "--port=0", "--IdentityProvider.token=test"]
     options += ["--ip=127.0.0.1", "--LabApp.news_url=None", "--LabApp.extension_manager=readonly"]
-    own = {f"JUPYTER_{kind}_DIR": str(folder / ".jupyter") for kind in ("CONFIG", "DATA")}
+    home = folder / ".jupyter"
+    own = {f"JUPYTER_{kind}_DIR": str(home) for kind in ("CONFIG", "DATA", "RUNTIME")}
     process = subprocess.Popen(
         [*command, *map(passing.format, options)],
         cwd=folder,
@@ -23,14 +24,18 @@ def lab_from(command, folder, passing="{}", **variables):
         start_new_session=True,
     )
 
+    def announced_port():
+        records = (path.read_bytes() for path in home.glob("jpserver-*.json"))
+        return next((json.loads(each)["port"] for each in records if each.endswith(b"}")), None)
+
     def is_listening():
         assert process.poll() is None
         with socket.socket() as client:
-            return client.connect_ex(("127.0.0.1", port)) == 0
+            return (port := announced_port()) and client.connect_ex(("127.0.0.1", port)) == 0
 
     try:
         wait_until(is_listening, 600)
-        yield f"http://127.0.0.1:{port}/?token=test"
+        yield f"http://127.0.0.1:{announced_port()}/?token=test"
     finally:
         os.killpg(process.pid, signal.SIGTERM)
         process.wait()

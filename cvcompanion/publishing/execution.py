@@ -1,6 +1,7 @@
 """Run one chapter through papermill, in this interpreter's environment."""
 
 import json
+import os
 import re
 import sys
 from pathlib import Path
@@ -19,10 +20,27 @@ from cvcompanion.publishing.cells import code_cells, outputs_with, record_of
 from cvcompanion.publishing.inputs import files_used, input_digests
 from cvcompanion.publishing.parameters import with_parameters
 
+LONGEST_SOCKET_PATH = 100  # in bytes; macOS allows 103, and each channel adds a suffix
+SECONDS_TO_START = 300  # a cold import from a network drive, or on a busy machine, can be slow
+
+
+def _channels(folder: Path) -> dict[str, str]:
+    """Socket files in a private folder, where the system allows them.
+
+    Jupyter picks TCP ports a second before the kernel opens them. If another program takes one
+    meanwhile, the kernel dies or hangs. Any user of the machine can also read a port's output.
+    """
+    stem = folder / "kernel"
+    fits = os.name == "posix" and len(bytes(stem)) <= LONGEST_SOCKET_PATH
+    return {"transport": "ipc", "ip": str(stem)} if fits else {}
+
 
 def _kernel_manager(log: Path) -> type[AsyncKernelManager]:
     class ThisInterpreter(AsyncKernelManager):
         """Ignores installed kernels, whose ``python3`` may belong to another environment."""
+
+        def __init__(self, **options: Any) -> None:
+            super().__init__(**options, **_channels(log.parent))
 
         @property
         def kernel_spec(self) -> KernelSpec:
@@ -58,7 +76,11 @@ def execute(notebook: NotebookNode, name: str, *, may_warn: bool = False) -> Not
         with TemporaryDirectory() as folder:
             log = Path(folder, "log.jsonl")
             executed = papermill.execute_notebook(
-                notebook, None, progress_bar=False, kernel_manager_class=_kernel_manager(log)
+                notebook,
+                None,
+                progress_bar=False,
+                start_timeout=SECONDS_TO_START,
+                kernel_manager_class=_kernel_manager(log),
             )
             logged = list(map(json.loads, log.read_text(encoding="utf-8").splitlines()))
     except papermill.PapermillExecutionError as error:
@@ -66,6 +88,8 @@ def execute(notebook: NotebookNode, name: str, *, may_warn: bool = False) -> Not
         raise BuildError(f"{name} failed in code cell {error.exec_count}:\n{traceback}") from error
     except DeadKernelError as error:
         raise BuildError(f"{name} failed: its kernel died, perhaps out of memory.") from error
+    except RuntimeError as error:  # how Jupyter says that a kernel never answered
+        raise BuildError(f"{name} did not run: {error}.") from error
     for cell in code_cells(executed):
         warning = "".join(out.text for out in cell.outputs if out.get("name") == "stderr")
         if warning and not may_warn:
