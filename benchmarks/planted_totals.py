@@ -60,6 +60,7 @@ def layouts(frame: pd.DataFrame, target: str) -> dict[str, list[pd.DataFrame]]:
         ],
         "Sums before each run": [part for run in runs for part in (total(run), run)],
         "The runs' sums at the end": [frame, *map(total, runs)],
+        "The runs' means at the end": [frame, *(total(run, how="mean") for run in runs)],
         "Means after each run": [part for run in runs for part in (run, total(run, how="mean"))],
         "The target's sum alone after each run": [
             part for run in runs for part in (run, total(run, [target]))

@@ -22,7 +22,8 @@ _TOTAL = r"(?i)(\S+ ){0,2}(sub-?)?totals?:?"
 _AMOUNT = rf"(?i).*(([.,]\d|%|{CURRENCY}).*|\d ?(k|m|bn|[kcm]?[gml]|lbs?))|-?\d+"
 # Cells that custom does not settle: commas, money, and dates without dots.
 _OPEN = rf".*(\d,\d|{CURRENCY}).*|\D*\d\d?[-/].*"
-_NO_ANSWER = {98, 99, 998, 999, 9998, 9999, 99999, 99.9, 99.99, 999.9, 9999.9}  # or their negatives
+_NO_ANSWER = {98, 99, 998, 999, 9998, 9999, 99999, 99.9, 99.99, 999.9, 9999.9}
+_EVEN_ALONE = {9999, 99999, *(-code for code in _NO_ANSWER)}  # the others are codes if they recur
 _GAP_OR_NOT = "{0!r} in column {1!r} could be a value (add --gaps {2}) or a gap (add --gaps {0})"
 _TOTAL_OR_NOT = "{!r} in column {!r} could mark totals (delete them) or data (see --categories)"
 FEW_LABELS, FEW_STRAYS, RARE, NAMES = 20, 3, 0.05, 1000  # among so many names, one may be "Total"
@@ -76,7 +77,7 @@ def _readings(cells: pd.Series, hints: Hints) -> pd.DataFrame:
     are_amounts = cells.name == hints.required[0] or ((values % 1).any() and values.notna().all())
     if matching(_CODE, rows.index) and not are_amounts:
         return pd.DataFrame()
-    is_code = (values.isin({-8, -9, *_NO_ANSWER}) & (rows > 1)) | (-values).isin(_NO_ANSWER)
+    is_code = (values.isin({-8, -9, *_NO_ANSWER}) & (rows > 1)) | values.isin(_EVEN_ALONE)
     low, high = values[~is_code].agg(["min", "max"])  # a code lies far outside these
     is_code &= values.lt(0 if low >= 0 else 2 * low - high) | values.gt(3 * high - 2 * low)
     if (is_code & (units == "")).any() and "" not in hints.gaps:
@@ -88,11 +89,12 @@ def _readings(cells: pd.Series, hints: Hints) -> pd.DataFrame:
 
 
 def _fitting(readings: pd.DataFrame, rows: pd.Series, stated: str | None) -> pd.DataFrame:
-    """Keep the conventions that explain the most rows, if that is over half of them."""
+    """Keep the conventions that explain the most rows, if over half, or all but a few words."""
     if stated and not readings.empty:
         readings = readings[[check_choice("convention", stated, list(readings))]]
-    explained = rows.to_numpy() @ readings.notna().to_numpy()
-    return readings.loc[:, (explained == explained.max(initial=0)) & (explained > rows.sum() / 2)]
+    explained, n_values = rows.to_numpy() @ readings.notna().to_numpy(), readings.count().to_numpy()
+    is_enough = (explained > rows.sum() / 2) | (n_values > max(FEW_LABELS, len(rows) - FEW_STRAYS))
+    return readings.loc[:, (explained == explained.max(initial=0)) & is_enough]
 
 
 def _settled(fitting: pd.DataFrame, name: str, proven: set[str], delimiter: str) -> pd.Series:

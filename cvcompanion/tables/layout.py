@@ -12,7 +12,7 @@ from cvcompanion.checks import check_limit, count, listing
 from cvcompanion.errors import InputError
 
 MAX_COLUMNS, SAMPLED_ROWS = 5_000, 200
-UNNAMED, SEPARATORS = "unnamed column", "Separate columns by commas, semicolons or tabs."
+UNNAMED, SEPARATORS = "unnamed column", "Separate columns by commas, semicolons, tabs or spaces."
 Rows = Mapping[int, Sequence[object]]  # by the numbers that an editor shows
 
 
@@ -71,7 +71,8 @@ def _cells(header: Sequence[object], body: Rows) -> pd.DataFrame:
     if not body:
         raise InputError("the file has a header but no rows")
     if all(len(row) == len(header) + 1 for row in body.values()):  # R gives row names no heading
-        header = ["", *header] if any(row[-1] for row in body.values()) else header
+        are_names = len({row[0] for row in body.values()}) == len(body)
+        header = ["", *header] if are_names and any(row[-1] for row in body.values()) else header
     width = _filled(header)[-1] + 1
     for number, row in body.items():
         if len(row) < width or _filled(row[len(header) :]):

@@ -67,8 +67,9 @@ def _read_text(path: Path, target: str, encoding: str | None, header: int | None
     if "\0" in text:
         raise InputError(f"{path.name!r} is not text; give a CSV, TSV, Excel or Parquet file")
     lines = io.StringIO(text, newline=None).readlines()
-    dialect = clevercsv.Sniffer().sniff("".join(lines[:_SNIFFED_LINES]), delimiters=list(",;\t|"))
-    delimiter = (dialect and dialect.delimiter) or ","
+    dialect = clevercsv.Sniffer().sniff(top := "".join(lines[:_SNIFFED_LINES]), list(",;\t|"))
+    delimiter = (dialect and dialect.delimiter) or ("," if "," in top else " ")
+    lines = [line.rstrip() + "\n" for line in lines] if delimiter == " " else lines
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     rows, line = {}, 1
     try:

@@ -10,7 +10,7 @@ CONVINCING = 1e4  # odds against luck; totals that stop short of the table's end
 FIRST_COLUMNS, MOST_CELLS, LONGEST_FOOT = 10, 500_000, 8
 FAIR = 0.6  # the odds of a row that proves nothing, but may be one of a series of totals
 _CLOSING = r"(?i)(grand |sub-?)?(totals?|sum|average|avg|mean|median|count|st\w*\.? ?dev\w*)\b.*"
-_CLOSING += "|all|(min|max)(imum)?"  # whole labels only, since names start like these
+_CLOSING += "|all|(min|max)imum"  # whole labels only, since names start like these
 
 
 def find_totals(cells: pd.DataFrame, typed: pd.DataFrame, target: str) -> pd.Index:
@@ -33,18 +33,23 @@ def find_totals(cells: pd.DataFrame, typed: pd.DataFrame, target: str) -> pd.Ind
     labels, y = cells.iloc[:, :2].astype(str), numbers.get(target, pd.Series([0, 0]))
     lone = labels.iloc[-1][(labels == labels.iloc[-1]).sum() == 1]
     is_near = max(abs(y.iloc[-1] - y[:-1].sum()), y[:-1].abs().max()) < 0.2 * y.iloc[-1]
-    is_last = lone.str.fullmatch(_CLOSING).any() or (is_near and not y.is_monotonic_increasing)
+    is_no_name = y.iloc[-1] in (y[:-1].min(), y[:-1].max()) or (cells.iloc[-1] == "").any()
+    closing = _CLOSING + "|min|max" * int(is_no_name)
+    is_last = lone.str.fullmatch(closing).any() or (is_near and not y.is_monotonic_increasing)
     return cells.index[-1:] if is_last and len(cells) > 1 else cells.index[:0]
 
 
 def _summing_groups(numbers: pd.DataFrame, measured: NDArray, key: NDArray) -> NDArray:
-    """Mark the rows that are the sum of the rest of their groups, if most groups have one."""
+    """Mark the rows that sum the rest of their groups, or last rows that average them."""
     groups = np.flatnonzero(np.bincount(key) > 2)
     if np.isin(key, groups).mean() < 0.5:
         return np.zeros(len(key), bool)
-    parts = numbers.fillna(0), numbers.abs() > 0
-    sums, n_parts = ((each.groupby(key).transform("sum") - each).to_numpy(float) for each in parts)
-    odds = _odds(measured, sums, n_parts)
+    parts = numbers.fillna(0), numbers.abs() > 0, numbers.notna()
+    sums, n_parts, n = ((p.groupby(key).transform("sum") - p).to_numpy(float) for p in parts)
+    varies = numbers.groupby(key).transform("std").to_numpy() > 0  # copies average one another
+    as_mean = _odds(measured, sums / n.clip(1), n_parts * varies, "mean")
+    as_mean[: -len(groups) - 1] = 0
+    odds = np.fmax(_odds(measured, sums, n_parts), as_mean)
     by_group = np.log(pd.Series(odds).groupby(key).max()[groups].clip(0.01))
     return (odds > 1) & (by_group.median() > 0 and by_group.sum() > np.log(CONVINCING))
 

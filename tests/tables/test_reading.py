@@ -270,6 +270,7 @@ def test_one_doubtful_number_among_words_needs_no_option(read_cells):
         ["-12.5", "-999.9", "30.1", "4"],
         ["120", "-9", "85", "60"] * 2,
         ["1", "99", "2", "5"] * 9,
+        ["120", "9999", "85", "60"],
     ],
 )
 def test_a_code_of_nines_could_be_a_gap(read_cells, cells):
@@ -394,3 +395,42 @@ def test_rows_labelled_as_totals_that_do_not_add_up_are_asked_about(sales, label
 def test_one_of_a_thousand_firms_may_be_called_total():
     firms = pd.DataFrame({"firm": ["Total", *(f"Firm {n}" for n in range(1000))]})
     assert len(read(firms.assign(price=np.random.default_rng(0).normal(size=1001)))[0]) == 1001
+
+
+@pytest.mark.parametrize("word", ["Inf", "unsold", "<0.5"])
+@pytest.mark.parametrize("times", [10, 30, 300])
+@pytest.mark.parametrize("name", ["price", "acres", "sold"])
+def test_one_word_however_common_does_not_turn_many_values_into_labels(sales, word, times, name):
+    more = sales.sample(times, replace=True, random_state=0).assign(**{name: word})
+    table = pd.concat([sales.astype(str), more.astype(str)])
+    with pytest.raises(InputError, match=f"'{name}' holds .* row 41 has '{word}'"):
+        read(table)
+    assert read(table, gaps=[word])[0][name].dropna().tolist() == sales[name].tolist()
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda table: table.to_csv(sep=" ", index=False),
+        lambda table: table.to_csv(sep=" ", index_label=False, quoting=2),  # R's write.table
+        lambda table: table.to_string(index=False).replace("\n", "  \n"),
+    ],
+)
+def test_spaces_separate_columns_where_nothing_else_does(sales, sales_file, write):
+    sales["region"] = sales.region.str.replace(" ", "-")
+    sales_file.write_text(write(sales.astype({"sold": str})))
+    assert_same(read(sales_file)[0][list(sales)], sales)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("x y price  \n1 2 3  \n4   6  \n7 8 9  \n", "row 3 has 2 cells"),
+        ("region price\nNorth 1\nFar East 2\nSouth 3\n", "row 3 has 3 cells"),
+        ("price area\n7 20 ha\n7 30 ha\n9 40 ha\n", "row 2 has 3 cells"),
+    ],
+)
+def test_a_blank_or_a_space_among_spaces_shifts_no_cell(sales_file, text, message):
+    sales_file.write_text(text)
+    with pytest.raises(InputError, match=message):
+        read(sales_file)
