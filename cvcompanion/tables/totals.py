@@ -49,9 +49,11 @@ def _summing_groups(numbers: pd.DataFrame, measured: NDArray, key: NDArray) -> N
     varies = numbers.groupby(key).transform("std").to_numpy() > 0  # copies average one another
     as_mean = _odds(measured, sums / n.clip(1), n_parts * varies, "mean")
     as_mean[: -len(groups) - 1] = 0
-    odds = np.fmax(_odds(measured, sums, n_parts), as_mean)
-    by_group = np.log(pd.Series(odds).groupby(key).max()[groups].clip(0.01))
-    return (odds > 1) & (by_group.median() > 0 and by_group.sum() > np.log(CONVINCING))
+    for odds in (_odds(measured, sums, n_parts), as_mean):
+        by_group = np.log(pd.Series(odds).groupby(key).max()[groups].clip(0.01))
+        if by_group.median() > 0 and by_group.sum() > np.log(CONVINCING):
+            return odds > 1
+    return np.zeros(len(key), bool)
 
 
 def _measure(numbers: pd.DataFrame) -> NDArray:

@@ -226,3 +226,11 @@ def test_a_last_row_called_max_is_data_unless_it_repeats_an_extreme(sales, name)
 
 def test_copies_of_rows_are_not_their_means(sales):
     assert len(read(pd.concat([sales] * 4))[0]) == 4 * len(sales)
+
+
+def test_a_table_of_means_is_no_proof_that_a_chance_sum_is_a_total():
+    prices = np.random.default_rng(0).integers(99, 9999, (6, 5)).astype(float)
+    prices[2, 0] = prices[2, 1:].sum() * 1.5  # the sum of its group's other rows, with their mean
+    rows = pd.DataFrame({"item": np.repeat(list("abcdef"), 5), "price": prices.ravel()})
+    table = pd.concat([rows, rows.groupby("item", as_index=False).mean()])
+    assert read(table)[0].price.tolist() == rows.price.tolist()
