@@ -16,7 +16,9 @@ UNNAMED, SEPARATORS = "unnamed column", "Separate columns by commas, semicolons,
 Rows = Mapping[int, Sequence[object]]  # by the numbers that an editor shows
 
 
-def lay_out(rows: Rows, target: str, stated: int | None) -> tuple[pd.DataFrame, list[str]]:
+def lay_out(
+    rows: Rows, target: str, stated: int | None, *, may_name_rows: bool = True
+) -> tuple[pd.DataFrame, list[str]]:
     """Return the cells under their names, and any note. `stated` is the header's row, or 0."""
     rows = {n: row for n, row in rows.items() if any(str(c).strip("-=_*+` \t") for c in row)}
     if not rows or (stated and stated not in rows):
@@ -28,7 +30,7 @@ def lay_out(rows: Rows, target: str, stated: int | None) -> tuple[pd.DataFrame, 
     skipped = {*footnotes, *(number for number in rows if number < start)}
     notes = [f"Skipped titles or footnotes: row {listing(sorted(skipped))}."] if skipped else []
     body = {number: row for number, row in rows.items() if number not in skipped and row != header}
-    return _cells(header, body), notes
+    return _cells(header, body, may_name_rows), notes
 
 
 def column_names(header: Iterable[object]) -> list[str]:
@@ -67,11 +69,11 @@ def _header_number(rows: Rows, target: str) -> int:
     return start
 
 
-def _cells(header: Sequence[object], body: Rows) -> pd.DataFrame:
+def _cells(header: Sequence[object], body: Rows, may_name_rows: bool) -> pd.DataFrame:
     if not body:
         raise InputError("the file has a header but no rows")
     if all(len(row) == len(header) + 1 for row in body.values()):  # R gives row names no heading
-        are_names = len({row[0] for row in body.values()}) == len(body)
+        are_names = may_name_rows and len({row[0] for row in body.values()}) == len(body)
         header = ["", *header] if are_names and any(row[-1] for row in body.values()) else header
     width = _filled(header)[-1] + 1
     for number, row in body.items():

@@ -77,7 +77,8 @@ def _read_text(path: Path, target: str, encoding: str | None, header: int | None
             rows[line], line = list(map(sys.intern, cells)), reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"row {line} cannot be read; check its quotes. {SEPARATORS}") from error
-    return *lay_out(rows, target, header), delimiter
+    is_bare = delimiter == " " and '"' not in top  # a spare cell may be the second word of a value
+    return *lay_out(rows, target, header, may_name_rows=not is_bare), delimiter
 
 
 def _read_workbook(path: Path, target: str, wanted: str | None, header: int | None) -> Table:

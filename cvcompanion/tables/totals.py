@@ -30,7 +30,7 @@ def find_totals(cells: pd.DataFrame, typed: pd.DataFrame, target: str) -> pd.Ind
         if (is_total := _summing_groups(numbers, down, key)).any():
             return cells.index[is_total]
     # A last total whose parts were hidden is known by its label, or by its size.
-    labels, y = cells.iloc[:, :2].astype(str), numbers.get(target, pd.Series([0, 0]))
+    labels, y = cells.iloc[:, :2].astype(str), numbers.get(target, pd.Series([np.nan] * 2))
     lone = labels.iloc[-1][(labels == labels.iloc[-1]).sum() == 1]
     is_near = max(abs(y.iloc[-1] - y[:-1].sum()), y[:-1].abs().max()) < 0.2 * y.iloc[-1]
     is_no_name = y.iloc[-1] in (y[:-1].min(), y[:-1].max()) or (cells.iloc[-1] == "").any()

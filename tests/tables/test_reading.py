@@ -428,6 +428,7 @@ def test_spaces_separate_columns_where_nothing_else_does(sales, sales_file, writ
         ("x y price  \n1 2 3  \n4   6  \n7 8 9  \n", "row 3 has 2 cells"),
         ("region price\nNorth 1\nFar East 2\nSouth 3\n", "row 3 has 3 cells"),
         ("price area\n7 20 ha\n7 30 ha\n9 40 ha\n", "row 2 has 3 cells"),
+        ("price area\n7 20 ha\n8 30 ha\n9 40 ha\n", "row 2 has 3 cells"),
     ],
 )
 def test_a_blank_or_a_space_among_spaces_shifts_no_cell(sales_file, text, message):

@@ -220,6 +220,7 @@ def test_a_table_of_means_below_the_data_is_not_data(sales, sales_file, between)
 def test_a_last_row_called_max_is_data_unless_it_repeats_an_extreme(sales, name):
     people = sales[["region", "price"]].assign(region=[*(f"P{n}x" for n in range(39)), name])
     assert len(read(people)[0]) == 40
+    assert len(read(people.assign(price=["low", "high"] * 20))[0]) == 40
     people.loc[39, "price"] = people.price[:39].agg(name.lower())
     assert len(read(people)[0]) == 39
 
